@@ -2,7 +2,7 @@
 #   remap           what users link to; it exports remap_* alone
 #   remap-internal  an archive with every symbol, for the tests and the tool; never installed
 
-set(patterns base settings mpi topo algs remap run cache report core api)
+set(patterns base settings mpi topo algs remap route run cache report core api)
 list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 

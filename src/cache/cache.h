@@ -8,7 +8,7 @@
 #define REMAP_CACHE_CACHE_H
 
 #include "remap/model/flows.h"
-#include "remap/select/shortlist.h"
+#include "route/shortlist.h"
 #include "run/program.h"
 
 #include <mpi.h>

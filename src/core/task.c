@@ -2,7 +2,7 @@
 #include "core/task.h"
 
 #include "core/compatibility.h"
-#include "remap/select/copying_once.h"
+#include "route/copying_once.h"
 #include "run/progress.h"
 
 #include <limits.h>

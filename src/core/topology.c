@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "mpi/agreement.h"
-#include "remap/map/topology_map.h"
+#include "route/topology_map.h"
 #include "run/progress.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #   remap-layer  which that loads from its own folder, once it has seen the MPI that we were built for.
 #   remap-world  wrappers of all calls, preloaded before remap-pmpi to record, place or observe.
 
-file(GLOB sources CONFIGURE_DEPENDS *.c place/*.c record/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c comm/*.c fortran/*.c place/*.c record/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
 add_library(remap-layer SHARED ${sources})
 set_target_properties(remap-layer PROPERTIES LINK_DEPENDS ${exports})
@@ -12,14 +12,14 @@ target_link_libraries(remap-layer PRIVATE remap-objects remap-graph-file)
 # No -Bsymbolic: the wrappers must see the C calls that our Fortran routines make.
 target_link_options(remap-layer PRIVATE LINKER:--version-script=${exports} -ffp-contract=off)
 
-file(GLOB front_sources CONFIGURE_DEPENDS front/*.c)
-add_library(remap-pmpi SHARED ${front_sources})
+add_library(remap-pmpi SHARED intercept/bypass.c intercept/forward.c intercept/loader.c
+            intercept/symbols.c)
 target_include_directories(remap-pmpi PRIVATE
                            $<TARGET_PROPERTY:MPI::MPI_C,INTERFACE_INCLUDE_DIRECTORIES>)
 
 include(RemapMpiFunctions)
 remap_list_mpi_functions(${CMAKE_CURRENT_BINARY_DIR}/mpi_functions.h)
-add_library(remap-world SHARED world/wrappers.c front/symbols.c)
+add_library(remap-world SHARED intercept/world.c intercept/symbols.c)
 target_include_directories(remap-world PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(preloaded remap-pmpi remap-world)

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "remap/select/algorithm_spec.h"
+#include "route/algorithm_spec.h"
 
 #include <math.h>
 #include <stdio.h>

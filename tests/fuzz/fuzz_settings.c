@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/csv.h"
-#include "remap/select/rules.h"
+#include "route/rules.h"
 #include "settings/settings.h"
 
 #include <limits.h>

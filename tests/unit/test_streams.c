@@ -1,7 +1,7 @@
 /* What streams promise on uneven groups of hosts, and when `auto` takes them. */
 #include "remap/model/flows.h"
 #include "remap/model/link_load.h"
-#include "remap/select/shortlist.h"
+#include "route/shortlist.h"
 #include "support/inputs.h"
 #include "support/machines.h"
 

@@ -2,7 +2,7 @@
 #include "tools/remap/command.h"
 
 #include "remap/map/mapper_table.h"
-#include "remap/select/algorithm_spec.h"
+#include "route/algorithm_spec.h"
 #include "topo/placement/distribution.h"
 #include "topo/placement/placement.h"
 

@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Fortran's handles are ints, as pmpi/fortran.h checks. The standard ABI has its own name for them.
+/* Fortran's handles are ints, as pmpi/fortran/fortran.h checks. The standard ABI has its own name
+ * for them.
  */
 #if MPI_ABI_VERSION > 0
 #define FORTRAN_HANDLE PMPI_Comm_toint

@@ -3,7 +3,7 @@
 #ifndef REMAP_PMPI_PLACE_WORLD_H
 #define REMAP_PMPI_PLACE_WORLD_H
 
-#include "pmpi/world/wrappers.h"
+#include "pmpi/intercept/world.h"
 
 #include <mpi.h>
 

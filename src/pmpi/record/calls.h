@@ -2,8 +2,8 @@
 #ifndef REMAP_PMPI_RECORD_CALLS_H
 #define REMAP_PMPI_RECORD_CALLS_H
 
+#include "pmpi/intercept/world.h"
 #include "pmpi/record/counters.h"
-#include "pmpi/world/wrappers.h"
 
 /* A call that has succeeded, so that its arguments are valid where MPI looks at them. */
 struct counted_call {

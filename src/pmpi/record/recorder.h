@@ -2,7 +2,7 @@
 #ifndef REMAP_PMPI_RECORD_RECORDER_H
 #define REMAP_PMPI_RECORD_RECORDER_H
 
-#include "pmpi/world/wrappers.h"
+#include "pmpi/intercept/world.h"
 #include "remap/graph/graph.h"
 #include "report/whole_program.h"
 

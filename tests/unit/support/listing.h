@@ -3,7 +3,7 @@
 #ifndef REMAP_TESTS_LISTING_H
 #define REMAP_TESTS_LISTING_H
 
-#include "remap/select/selection.h"
+#include "route/selection.h"
 
 /* Has no blocks if the variant does not suit the machine. `order` starts with the root. The caller
  * gives the result to cost_summary_destroy(). Unless NULL, `by_level` gets the bytes that leave

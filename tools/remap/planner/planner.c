@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "remap/map/topology_map.h"
+#include "route/topology_map.h"
 #include "tools/remap/output/terminal.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define REMAP_TOOLS_REMAP_PLANNER_SUBJECT_H
 
 #include "remap/graph/grid.h"
-#include "remap/select/algorithm_spec.h"
+#include "route/algorithm_spec.h"
 #include "tools/remap/command.h"
 
 #define SUBJECT_MOST_BYTES ((size_t)1 << 38)

@@ -1,0 +1,252 @@
+#include "route/shortlist.h"
+
+#include "algs/constants.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What one candidate's rating leaves for the next. Owns all but the selector. */
+struct rater {
+  const struct selector *selector;
+  const struct variant *latest; /* for which the rest was made; or NULL */
+  int *order;
+  struct nesting nesting; /* of that order, once it has been needed */
+  struct team team;
+  struct sample sample;
+};
+
+static void rater_destroy(struct rater *rater)
+{
+  free(rater->order);
+  nesting_destroy(&rater->nesting);
+  team_destroy(&rater->team);
+  sample_destroy(&rater->sample);
+}
+
+static bool have_same_order(const struct variant *a, const struct variant *b)
+{
+  const enum pattern pattern = a->algorithm->pattern;
+  return pattern == b->algorithm->pattern &&
+         (a->fanout.radix == b->fanout.radix || pattern == PATTERN_SHAPED ||
+          pattern == PATTERN_GIVEN);
+}
+
+static bool have_same_sample(const struct variant *a, const struct variant *b)
+{
+  return have_same_order(a, b) && fanout_equals(a->fanout, b->fanout) &&
+         (a->algorithm->cutting == CUT_UNUSED) == (b->algorithm->cutting == CUT_UNUSED);
+}
+
+/* Whether a rough sample is worth numbering the blocks for. On unequal hosts, chunks differ too
+ * much to pass for equal. */
+static bool needs_numbers(const struct machine *machine, const struct variant *variant)
+{
+  return machine->notes[NOTE_UNEVEN_HOSTS] &&
+         (machine->ranks <= FITTED_RANKS_MOST || variant->algorithm->traits & STREAM);
+}
+
+static int rater_prepare(struct rater *rater, const struct variant *variant,
+                         enum sample_detail detail)
+{
+  const struct machine *machine = rater->selector->machine;
+  const struct variant *latest = rater->latest;
+  if (!rater->order)
+    ALLOCATE(rater->order, machine->ranks);
+  if (!latest || !have_same_order(latest, variant)) {
+    nesting_destroy(&rater->nesting);
+    team_destroy(&rater->team);
+    TRY(selection_rated_order(rater->selector, variant, rater->order));
+  }
+  if (variant->algorithm->cutting != CUT_UNUSED && !rater->nesting.size)
+    TRY(nesting_create(machine, rater->order, &rater->nesting));
+  rater->team.size = machine->ranks;
+  TRY(team_prepare_for_rating(variant, &rater->nesting, &rater->team));
+  if (detail != SAMPLE_ROUGH || needs_numbers(machine, variant))
+    TRY(hierarchy_number_blocks(&rater->team.hierarchy));
+  if (!latest || !have_same_sample(latest, variant) || rater->sample.by_hosts ||
+      rater->sample.complete != (detail == SAMPLE_ALL))
+    rater->sample.count = 0;
+  rater->latest = variant;
+  return rater->sample.count || !team_is_viable(&rater->team)
+             ? 0
+             : sample_create(&rater->team, machine, rater->order, detail, &rater->sample);
+}
+
+/* A rater that has made rough samples serves for no other. */
+static int rate(struct rater *rater, const struct variant *variant, enum sample_detail detail,
+                struct cost_summary *summary)
+{
+  const struct selector *selector = rater->selector;
+  const bool bounded = variant->algorithm->traits & STAR && !selector->key.spec.algorithm &&
+                       !selection_is_exact(selector);
+  if (bounded && selector->machine->ranks > STAR_PEERS_MOST)
+    return 0;
+  TRY(rater_prepare(rater, variant, detail));
+  if (!team_is_viable(&rater->team) || (bounded && rater->team.hierarchy.chunks > STAR_PEERS_MOST))
+    return 0;
+  const int error =
+      cost_summary_create(&rater->team, &rater->sample, selector->machine, rater->order,
+                          &selector->policy->links, selector->key.shared, summary);
+  if (error)
+    cost_summary_destroy(summary);
+  return error;
+}
+
+/* Takes together the candidates that can share a sample. */
+static int screen(struct shortlist *list)
+{
+  AUTO(rater_destroy) struct rater rater = {.selector = &list->selector};
+  bool done[CANDIDATES_MAX] = {false};
+  for (int first = 0; first < list->count; first++)
+    for (int i = first; i < list->count && (i > first || !done[i]); i++)
+      if (!done[i] && have_same_sample(&list->candidates[first], &list->candidates[i])) {
+        cost_summary_destroy(&list->rough[i]);
+        TRY(rate(&rater, &list->candidates[i], SAMPLE_ROUGH, &list->rough[i]));
+        done[i] = true;
+      }
+  list->screened = true;
+  return 0;
+}
+
+void shortlist_init(const struct selector *selector, struct shortlist *list)
+{
+  bool fell_back = false;
+  *list = (struct shortlist){.selector = *selector};
+  list->count = selection_list(selector, list->candidates, &fell_back);
+}
+
+void shortlist_destroy(struct shortlist *list)
+{
+  for (int i = 0; i < list->count; i++) {
+    cost_summary_destroy(&list->rough[i]);
+    cost_summary_destroy(&list->fine[i]);
+    cost_summary_destroy(&list->checked[i]);
+  }
+}
+
+/* What is known of the candidates at one size. */
+struct field {
+  double rough[CANDIDATES_MAX]; /* seconds; HUGE_VAL once the candidate has been a finalist */
+  /* The least ratio of fine to rough among the finalists of the same algorithm that see
+   * the same levels, or 0. A rough
+   * sample misses the same things in all of them, so this sends the search on to other
+   * algorithms. */
+  double bias[CANDIDATES_MAX];
+  double fine[CANDIDATES_MAX]; /* seconds; HUGE_VAL until it has been a finalist */
+};
+
+/* -1 for the rating of no candidate. */
+static int candidate_of(rating rated)
+{
+  return rated == rating_of(HUGE_VAL, 0) ? -1 : (int)(rated & CANDIDATE_MASK);
+}
+
+/* The candidate that looks fastest, or -1 if none could come near `fastest`. Once the budget is
+ * spent, only one that promises a clear gain will do. */
+static int find_next(const struct field *field, int count, double margin, bool spent,
+                     double fastest)
+{
+  rating least = rating_of(HUGE_VAL, 0);
+  for (int i = 0; i < count; i++) {
+    const double expected = field->rough[i] * GREATER(field->bias[i], 1);
+    if (spent ? sqrt(expected * field->rough[i]) <= OVERDRAFT_MARGIN * fastest
+              : field->rough[i] <= margin * fastest)
+      least = LESSER(least, rating_of(expected, i));
+  }
+  return candidate_of(least);
+}
+
+static int find_leader(const struct field *field, int count)
+{
+  rating least = rating_of(HUGE_VAL, 0);
+  for (int i = 0; i < count; i++)
+    least = LESSER(least, rating_of(field->fine[i], i));
+  return candidate_of(least);
+}
+
+static void strike_off(const struct shortlist *list, int finalist, double seconds,
+                       struct field *field)
+{
+  const struct variant *variant = &list->candidates[finalist];
+  const double ratio = field->rough[finalist] > 0 ? seconds / field->rough[finalist] : 1;
+  for (int i = 0; i < list->count; i++)
+    if (list->candidates[i].algorithm == variant->algorithm &&
+        list->candidates[i].fanout.flat == variant->fanout.flat)
+      field->bias[i] = field->bias[i] > 0 ? LESSER(field->bias[i], ratio) : ratio;
+  field->rough[finalist] = HUGE_VAL;
+  field->fine[finalist] = seconds;
+}
+
+/* All positions, if a sample might take as long. */
+static enum sample_detail detail_of_finalist(const struct shortlist *list, int finalist)
+{
+  const struct cost_summary *rough = &list->rough[finalist];
+  const int ranks = list->selector.machine->ranks;
+  const bool cheap =
+      rough->positions && rough->steps / rough->positions * ranks <= sample_steps(ranks);
+  return cheap || selection_is_exact(&list->selector) ? SAMPLE_ALL : SAMPLE_FINE;
+}
+
+/* Cost summaries that other sizes have left count as work too, so that they cannot change the
+ * choice. */
+static int rate_finalists(struct shortlist *list, int class_index, struct field *field)
+{
+  const struct selector *selector = &list->selector;
+  const int ranks = selector->machine->ranks;
+  const bool exact = selection_is_exact(selector);
+  const long long budget = exact ? EXACT_FINALIST_STEPS : finalist_steps(ranks);
+  const double margin =
+      exact || selector->machine->notes[NOTE_UNEVEN_HOSTS] ? WIDE_FINALIST_MARGIN : FINALIST_MARGIN;
+  AUTO(rater_destroy) struct rater rater = {.selector = selector};
+  double fastest = HUGE_VAL;
+  for (long long work = 0; work < 2 * budget || fastest == HUGE_VAL;) {
+    const int next = find_next(field, list->count, margin, work >= budget, fastest);
+    if (next < 0)
+      break;
+    struct cost_summary *fine = &list->fine[next];
+    if (!fine->blocks)
+      TRY(rate(&rater, &list->candidates[next], detail_of_finalist(list, next), fine));
+    work += fine->steps + ranks / POSITIONS_PER_STEP;
+    strike_off(list, next, selection_segmentation(selector, fine, class_index).seconds, field);
+    fastest = LESSER(fastest, field->fine[next]);
+  }
+  return 0;
+}
+
+/* On a very irregular machine, the finalist that leads is apt to be the one whose sample has missed
+ * most. A job that is small enough measures all its positions before it believes that. */
+static int check_leaders(struct shortlist *list, int class_index, struct field *field)
+{
+  AUTO(rater_destroy) struct rater rater = {.selector = &list->selector};
+  for (int turn = 0, before = -1; turn < LEADERS_CHECKED; turn++) {
+    const int leader = find_leader(field, list->count);
+    if (leader == before || !list->fine[leader].cut_short)
+      break;
+    struct cost_summary *checked = &list->checked[leader];
+    if (!checked->blocks)
+      TRY(rate(&rater, &list->candidates[leader], SAMPLE_ALL, checked));
+    field->fine[leader] = selection_segmentation(&list->selector, checked, class_index).seconds;
+    before = leader;
+  }
+  return 0;
+}
+
+int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
+{
+  const struct selector *selector = &list->selector;
+  struct field field = {{0}, {0}, {0}};
+  if (list->count > 1 && !list->screened)
+    TRY(screen(list));
+  for (int i = 0; i < list->count; i++) {
+    if (list->screened)
+      field.rough[i] = selection_segmentation(selector, &list->rough[i], class_index).seconds;
+    field.fine[i] = HUGE_VAL;
+  }
+  TRY(rate_finalists(list, class_index, &field));
+  if (list->count > 1 && selector->machine->ranks <= CHECKED_RANKS_MOST)
+    TRY(check_leaders(list, class_index, &field));
+  const int leader = find_leader(&field, list->count);
+  *best = leader < 0 ? NULL : &list->candidates[leader];
+  return 0;
+}
