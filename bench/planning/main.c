@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "cache/cache.h"
+#include "route/route.h"
 #include "topo/draft.h"
 
 #include <stdio.h>
@@ -50,14 +51,15 @@ static int time_roots(struct cache *cache, const struct selection_key *key, size
 static int time_case(const struct cache *fresh, const struct call_traits *call_traits, size_t size,
                      char *chosen, struct figures *figures)
 {
-  const struct rule *rule = NULL;
+  const struct router router = {fresh->policy,         fresh->machine->ranks,
+                                fresh->machine->hosts, call_traits->form == FORM_BLOCKING,
+                                NEEDS_OF_PORTABILITY,  REASON_NONE};
   for (int repeat = 0; repeat < REPEATS; repeat++) {
     AUTO(cache_destroy) struct cache cache = *fresh;
     struct dispatch dispatch;
     const long long before = heap.peak = heap.held;
     const double start = processor_seconds();
-    const struct selection_key key =
-        selection_key_of(cache.policy, cache.machine, call_traits, &rule);
+    const struct selection_key key = route_key(&router, call_traits);
     TRY(cache_find(&cache, &key, call_traits->bytes, 0, &dispatch));
     const double taken = 1e3 * (processor_seconds() - start);
     figures->first_call = repeat ? LESSER(figures->first_call, taken) : taken;
@@ -87,8 +89,7 @@ static int time_collective(struct cache cache, enum collective collective, const
     const size_t bytes = (traits->layout == LAYOUT_VECTOR ? vectors : blocks)[index / 2];
     const struct call_traits call_traits = {.collective = collective,
                                             .bytes = sized ? bytes : 0,
-                                            .may_share = blocking,
-                                            .alone = !blocking};
+                                            .form = blocking ? FORM_BLOCKING : FORM_NONBLOCKING};
     struct figures figures = {0};
     char chosen[64];
     for (int turn = 0; turn < 2; turn++) {

@@ -41,6 +41,10 @@ static bool fill_info(struct variants *variants, const struct options *options,
   bool good = true;
   for (int i = 0; good && i < options->setting_count; i++)
     good = assign(variants, info, options->settings[i]);
+  if (good && !strcmp(algorithm, "drop-in")) {
+    algorithm = "auto";
+    good = assign(variants, info, "assume-portable=off");
+  }
   while (good && settings)
     good = assign(variants, info, strsep(&settings, "+"));
   return good && set(variants, info, collective, strlen(collective), algorithm) &&

@@ -36,19 +36,6 @@ static inline bool collective_has_root(enum collective collective)
          collective_traits[collective].to == PARTY_ROOT;
 }
 
-/* The longest message that MPI libraries commonly send without waiting for its receiver. */
-enum { EAGER_BYTES = 64 << 10 };
-
-/* Whether some rank needs nothing from some other, and MPI libraries let it go on before that one
- * has made the call. MPI does not promise it, but programs rely on it. */
-static inline bool collective_returns_early(enum collective collective, size_t bytes)
-{
-  const bool one_way =
-      collective_has_root(collective) || collective == SCAN || collective == EXSCAN;
-  return collective_traits[collective].sizes_unknown ||
-         (one_way ? bytes <= EAGER_BYTES : bytes == 0 && collective != BARRIER);
-}
-
 static inline bool party_includes(enum party party, int position, int root, int owner)
 {
   switch (party) {

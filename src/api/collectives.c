@@ -1,27 +1,27 @@
 /* The collectives of remap.h, in all their forms. */
-#include "core/repetition.h"
+#include "core/memo.h"
 #include "core/request.h"
 
 #include "base/floating_point.h"
 
-static __attribute__((cold, noinline)) int run_recorded(remap_comm comm, const struct call *call,
-                                                        int *native_error)
+static __attribute__((cold, noinline)) void account(remap_comm comm, const struct task *task,
+                                                    double start)
 {
-  const double start = report_clock();
-  struct task *task = comm_task_for(comm, call);
-  TRY(task_run(comm, call, task, native_error));
   DEFAULT_FLOATING_POINT;
-  if (*native_error == MPI_SUCCESS)
-    report_add(comm->report, report_task_row(comm, task, MPI_Wtime() - start));
-  return 0;
+  report_add(comm->report, report_task_row(comm, task, MPI_Wtime() - start));
 }
 
-static int run(remap_comm comm, const char *function, const struct call *call)
+/* `task` is the memo's, and then `call` is not read; or NULL. */
+static int run(remap_comm comm, const char *function, const struct call *call, struct task *task)
 {
+  if (!comm)
+    return comm_report(comm, function, FAILURE(ERROR_COMM, "the wrapper is REMAP_COMM_NULL"));
+  const double start = comm->report ? report_clock() : 0;
   int native_error = MPI_SUCCESS;
-  const int error = !comm          ? FAILURE(ERROR_COMM, "the wrapper is REMAP_COMM_NULL")
-                    : comm->report ? run_recorded(comm, call, &native_error)
-                                   : task_run(comm, call, comm_task_for(comm, call), &native_error);
+  const int error =
+      task ? task_execute(comm, task, &native_error) : task_run(comm, call, &task, &native_error);
+  if (comm->report && !error && !native_error)
+    account(comm, task, start);
   return native_error ? error_from_native(function, native_error)
                       : comm_report(comm, function, error);
 }
@@ -29,11 +29,11 @@ static int run(remap_comm comm, const char *function, const struct call *call)
 #define BLOCKING_BODY(ID)                                                                          \
   {                                                                                                \
     DECLARE_CALL(unstored, ID)                                                                     \
-    struct task *known = comm && !comm->report ? comm_repeat_vector(comm, unstored) : NULL;        \
+    struct task *known = comm ? memo_find(comm, &unstored) : NULL;                                 \
     if (known)                                                                                     \
-      return comm_report(comm, __func__, task_execute(known));                                     \
+      return run(comm, __func__, NULL, known);                                                     \
     DECLARE_CALL(call, ID)                                                                         \
-    return run(comm, __func__, &call);                                                             \
+    return run(comm, __func__, &call, NULL);                                                       \
   }
 
 #define BLOCKING(ID, name, Name, setting)                                                          \

@@ -23,13 +23,12 @@ static int find_dispatch(remap_comm comm, const struct selection_key *key, size_
 static int find_order(remap_comm comm, const char *name, const char *algorithm, int root,
                       const int **order)
 {
-  const struct reduction exact = {.commutative = true, .exact = true};
-  const struct rule *rule = NULL;
   enum collective collective = ALLREDUCE;
   struct dispatch dispatch;
   TRY(collective_find(name, &collective));
   REQUIRE(algorithm, ERROR_ARG, "the algorithm's name is NULL");
-  struct selection_key key = task_key(comm, collective, ORDER_BYTES, &exact, false, &rule);
+  struct selection_key key = route_key(
+      &comm->router, &(struct call_traits){.collective = collective, .bytes = ORDER_BYTES});
   const int error = spec_parse(collective, algorithm, &key.spec);
   TRY(error == ERROR_INFO_VALUE ? ERROR_ARG : error);
   REQUIRE(!key.spec.native, ERROR_ARG,
@@ -98,66 +97,59 @@ int remap_comm_get_reordered(remap_comm comm, const char *collective, const char
   return comm_report(comm, __func__, get_reordered(comm, collective, algorithm, root, reordered));
 }
 
-static int measure_call(remap_comm comm, enum collective collective, MPI_Count count,
-                        MPI_Datatype datatype, MPI_Op op, size_t *bytes,
-                        struct reduction *reduction)
+/* Every block has `count` elements. */
+static int describe_even_call(remap_comm comm, enum collective collective, MPI_Count count,
+                              MPI_Datatype datatype, MPI_Op op, int root,
+                              struct description *description)
 {
-  struct datatype type;
-  if (collective == BARRIER || collective_traits[collective].sizes_unknown)
-    return 0;
-  TRY(datatype_describe(datatype, &type));
-  REQUIRE(count >= 0 && !__builtin_mul_overflow((size_t)count, type.size, bytes), ERROR_COUNT,
-          "the count is %lld; it cannot be negative, or more than memory can hold",
-          (long long)count);
-  return collective_traits[collective].reduces
-             ? reduction_prepare(op, &type, comm->endpoint.comm, reduction)
-             : 0;
+  const struct call call = call_on_vector(collective, NULL, NULL, count, datatype, op, root);
+  return call_describe(&call, FORM_BLOCKING, comm->endpoint.comm, comm->rank, comm->size,
+                       description);
 }
 
-static int describe(remap_comm comm, enum collective collective, size_t bytes,
-                    const struct reduction *reduction, int root, struct dispatch *dispatch,
-                    remap_explanation *result)
+static int explain_route(remap_comm comm, const struct description *description,
+                         struct dispatch *dispatch, remap_explanation *result)
 {
-  const struct rule *rule = NULL;
-  const struct selection_key key = task_key(comm, collective, bytes, reduction, false, &rule);
-  const struct algorithm_spec asked =
-      policy_spec(&comm->policy, &comm->machine, collective, bytes, &rule);
-  *result = (remap_explanation){"native", "none", "", 0, 0};
-  if (key.spec.native) {
-    selection_format_reason(&key, &asked, rule, NULL, NULL, 0, sizeof result->reason,
-                            result->reason);
+  const struct call_traits *traits = &description->traits;
+  const struct selection_key key = route_key(&comm->router, traits);
+  const enum route_kind kind = route_choose(&comm->router, traits).kind;
+  *result = kind == ROUTE_DIRECT ? (remap_explanation){"linear", "none", "", 0, 0}
+                                 : (remap_explanation){"native", "none", "", 0, 0};
+  if (kind != ROUTE_SCHEDULE) {
+    route_explain(&comm->router, traits, NULL, NULL, 0, sizeof result->reason, result->reason);
     return 0;
   }
-  TRY(find_dispatch(comm, &key, bytes, root, dispatch));
+  TRY(find_dispatch(comm, &key, traits->bytes, description->root, dispatch));
   variant_format(dispatch->plan->variant, sizeof result->algorithm, result->algorithm);
   (void)snprintf(result->mapper, sizeof result->mapper, "%s",
                  mapper_name(dispatch->arrangement->author));
-  selection_format_reason(&key, &asked, rule, NULL, dispatch->plan->variant,
-                          dispatch->plan->decision_table->list.count, sizeof result->reason,
-                          result->reason);
+  route_explain(&comm->router, traits, NULL, dispatch->plan->variant,
+                dispatch->plan->decision_table->list.count, sizeof result->reason, result->reason);
   DEFAULT_FLOATING_POINT;
-  result->segment = dispatch_segment(dispatch, bytes);
-  result->seconds = dispatch_predict(dispatch, bytes);
+  result->segment = dispatch_segment(dispatch, traits->bytes);
+  result->seconds = dispatch_predict(dispatch, traits->bytes);
   return 0;
 }
 
 /* For an alltoallv in which this rank sends `count` elements to each. */
-static int describe_padding(remap_comm comm, struct dispatch dispatch, MPI_Count count,
-                            MPI_Datatype datatype, remap_explanation *result)
+static int explain_padding(remap_comm comm, struct dispatch dispatch, MPI_Count count,
+                           MPI_Datatype datatype, remap_explanation *result)
 {
-  const struct reduction none = {0};
   struct alltoallv_load load = {0};
+  struct description alltoall;
   remap_explanation padded;
-  size_t bytes = 0;
-  if (count > 0 && !measure_call(comm, ALLTOALL, count, datatype, MPI_OP_NULL, &bytes, NULL) &&
-      bytes && bytes <= INT_MAX)
+  size_t bytes = describe_even_call(comm, ALLTOALL, count, datatype, MPI_OP_NULL, 0, &alltoall)
+                     ? 0
+                     : alltoall.traits.bytes;
+  if (bytes && bytes <= INT_MAX)
     load = (struct alltoallv_load){(long long)bytes, (long long)bytes * comm->size, comm->size};
   plan_hold(dispatch.plan);
   const int error = task_choose_padding(comm, &dispatch, load, &bytes);
   plan_release(dispatch.plan);
   if (error || !bytes)
     return error;
-  TRY(describe(comm, ALLTOALL, bytes, &none, 0, &dispatch, &padded));
+  alltoall.traits.bytes = bytes;
+  TRY(explain_route(comm, &alltoall, &dispatch, &padded));
   *result = padded;
   (void)snprintf(result->algorithm, sizeof result->algorithm, PADDED_PREFIX "%.56s",
                  padded.algorithm);
@@ -172,9 +164,8 @@ static int explain(remap_comm comm, const char *name, MPI_Count count, MPI_Datat
                    MPI_Op op, int root, remap_explanation *result)
 {
   enum collective collective = ALLREDUCE;
-  struct reduction reduction = {0};
+  struct description description;
   struct dispatch dispatch = {0};
-  size_t bytes = 0;
   REQUIRE(comm, ERROR_COMM, "the wrapper is REMAP_COMM_NULL");
   REQUIRE(result, ERROR_ARG, "the address for the explanation is NULL");
   TRY(collective_find(name, &collective));
@@ -182,10 +173,10 @@ static int explain(remap_comm comm, const char *name, MPI_Count count, MPI_Datat
                                 0, 0};
   if (comm->inter)
     return 0;
-  TRY(measure_call(comm, collective, count, datatype, op, &bytes, &reduction));
-  TRY(describe(comm, collective, bytes, &reduction, root, &dispatch, result));
+  TRY(describe_even_call(comm, collective, count, datatype, op, root, &description));
+  TRY(explain_route(comm, &description, &dispatch, result));
   return dispatch.plan && (collective == ALLTOALLV || collective == ALLTOALLW)
-             ? describe_padding(comm, dispatch, count, datatype, result)
+             ? explain_padding(comm, dispatch, count, datatype, result)
              : 0;
 }
 

@@ -88,9 +88,9 @@ static size_t task_bytes(const struct task *task)
 
 static size_t scratch_bytes(remap_comm comm)
 {
-  size_t bytes = task_bytes(&comm->task) + task_bytes(&comm->helper);
-  for (int i = 0; i < SHORT_TASKS; i++)
-    bytes += comm->short_tasks[i] ? task_bytes(comm->short_tasks[i]) : 0;
+  size_t bytes = task_bytes(&comm->helper);
+  for (int i = 0; i <= SHORT_TASKS; i++)
+    bytes += comm->tasks[i] ? task_bytes(comm->tasks[i]) : 0;
   return bytes + workspace_capacity(&comm->padding);
 }
 

@@ -10,6 +10,7 @@ enum error {
   ERROR_ARG,
   ERROR_BUFFER,
   ERROR_COUNT,
+  ERROR_OWN_BLOCK, /* has one size to send and another to receive */
   ERROR_TYPE,
   ERROR_OP,
   ERROR_ROOT,

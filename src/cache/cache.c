@@ -143,8 +143,8 @@ static struct decision_table *find_decision_table(struct cache *cache,
   for (struct decision_table **link = first; (decision_table = *link);
        link = &decision_table->next) {
     const struct selection_key *known = &decision_table->selector.key;
-    if (known->needs != key->needs || known->shared != key->shared || known->alone != key->alone ||
-        !spec_equals(&known->spec, &key->spec))
+    if (known->required != key->required || known->shared != key->shared ||
+        known->alone != key->alone || !spec_equals(&known->spec, &key->spec))
       continue;
     if (link != first) {
       *link = decision_table->next;

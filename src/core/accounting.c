@@ -5,43 +5,41 @@
 #include "core/comm.h"
 
 /* Where the ranks share no count, this rank's own block, or the mean of those that it sends. */
-static double measure_block(const struct arguments *arguments, int size)
+static double measure_block(const struct description *description, const struct operand *operands,
+                            int size)
 {
-  const struct operand *operands = arguments->operands;
-  const enum collective collective = arguments->runs_as;
+  const enum collective collective = description->traits.collective;
   if (!collective_traits[collective].sizes_unknown)
-    return (double)(collective == BCAST ? operands[RECEIVE_SIDE].total : arguments->bytes);
+    return (double)description->traits.bytes;
   if (collective_has_root(collective))
     return (double)operands[collective == GATHERV ? SEND_SIDE : RECEIVE_SIDE].total;
   return (double)operands[SEND_SIDE].total / size;
 }
 
-struct report_row report_native_row(const struct call *call, MPI_Comm comm,
-                                    enum fallback_reason fallback, double seconds)
+struct report_row report_native_row(const struct call *call, MPI_Comm comm, enum reason reason,
+                                    double seconds)
 {
-  struct arguments arguments = {0};
+  struct description description = {0};
+  struct operand operands[2] = {0};
   int rank = 0, size = 1, remote_size = 0;
   PMPI_Comm_rank(comm, &rank);
   PMPI_Comm_size(comm, &size);
-  double bytes = 0;
-  if (fallback == FALLBACK_INTERCOMM)
+  if (reason == REASON_INTERCOMM)
     PMPI_Comm_remote_size(comm, &remote_size);
-  else if (!call_measure(call, rank, size, &arguments.bytes) &&
-           !call_examine(call, comm, rank, size, &arguments))
-    bytes = measure_block(&arguments, size);
-  else
-    bytes = (double)arguments.bytes;
+  else if (!call_describe(call, FORM_BLOCKING, comm, rank, size, &description) &&
+           collective_traits[call->collective].sizes_unknown)
+    (void)call_examine(call, &description, rank, size, operands);
   return (struct report_row){.variant.collective = call->collective,
-                             .fallback = fallback,
+                             .reason = reason,
                              .calls = 1.0 / (size + remote_size),
-                             .bytes = bytes / size,
+                             .bytes = measure_block(&description, operands, size) / size,
                              .seconds = seconds};
 }
 
 /* Each rank accounts for its own sends. */
 static void add_traffic(remap_comm comm, const struct task *task)
 {
-  const double bytes = measure_block(&task->arguments, comm->size), *per_byte = NULL;
+  const double bytes = (double)task->description.traits.bytes, *per_byte = NULL;
   if (dispatch_level_bytes(&task->dispatch, comm->rank, &per_byte))
     return;
   for (int level = 0; level < LEVEL_COUNT; level++) {
@@ -54,16 +52,19 @@ struct report_row report_task_row(remap_comm comm, const struct task *task, doub
 {
   const struct task *run = task->is_padded ? &comm->helper : task;
   if (task->kind == TASK_NATIVE)
-    return report_native_row(&task->call, comm->user, task->fallback, seconds);
+    return report_native_row(&task->call, comm->user, task->reason, seconds);
   struct report_row row = {.is_padded = task->is_padded,
-                           .fallback = run->kind == TASK_NATIVE ? run->fallback : FALLBACK_NONE,
+                           .reason = run->reason,
                            .calls = 1.0 / comm->size,
-                           .bytes = measure_block(&task->arguments, comm->size) / comm->size,
+                           .bytes = measure_block(&task->description, task->operands, comm->size) /
+                                    comm->size,
                            .seconds = seconds};
   if (run->kind == TASK_OPERATION)
     row.variant = *run->dispatch.plan->variant;
+  if (run->kind == TASK_DIRECT && !run->reason)
+    row.variant.algorithm = spec_naming(BCAST, "linear").algorithm;
   row.variant.collective = task->call.collective;
-  if (run->kind == TASK_OPERATION && run->arguments.bytes)
+  if (run->kind == TASK_OPERATION && run->description.traits.bytes)
     add_traffic(comm, run);
   return row;
 }

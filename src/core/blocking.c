@@ -1,10 +1,10 @@
-/* Running a blocking call: again as it was last time, afresh, or through the MPI library. An
+/* Running a blocking call: by its route. An
  * alltoallv of short, near-equal blocks runs as an alltoall of padded ones, a blocking call
  * itself. */
 #include "base/floating_point.h"
-#include "core/compatibility.h"
-#include "core/repetition.h"
+#include "core/memo.h"
 #include "mpi/error.h"
+#include "run/shm_bcast.h"
 
 #include <string.h>
 
@@ -15,22 +15,22 @@ enum {
   PADDING_GROWTH_MOST = 2
 };
 
+static int run(remap_comm comm, const struct call *call, struct task *task, int *native_error);
+
 /* ---- Padding --------------------------------------------------------------------------------- */
 
 static int run_helper(remap_comm comm, struct call call)
 {
   int native_error = MPI_SUCCESS;
-  TRY(task_run(comm, &call, &comm->helper, &native_error));
+  TRY(run(comm, &call, &comm->helper, &native_error));
   return error_from_mpi(native_error, "the MPI library's collective");
 }
 
 static int find_dispatch(remap_comm comm, enum collective collective, size_t bytes,
                          struct dispatch *dispatch)
 {
-  const struct reduction exact = {.commutative = true, .exact = true};
-  const struct rule *rule = NULL;
-  struct selection_key key = task_key(comm, collective, bytes, &exact, false, &rule);
-  key.spec.native = false;
+  const struct selection_key key =
+      route_key(&comm->router, &(struct call_traits){.collective = collective, .bytes = bytes});
   return cache_agree(&comm->cache, cache_find(&comm->cache, &key, bytes, 0, dispatch));
 }
 
@@ -94,17 +94,10 @@ static int run_padded(remap_comm comm, const struct task *task, size_t padded_by
   return 0;
 }
 
-/* Padding needs counts that match, and makes all ranks wait for one another. */
-static bool may_pad(remap_comm comm, const struct call *call)
-{
-  return (call->collective == ALLTOALLV || call->collective == ALLTOALLW) && !call->tolerant &&
-         (!comm->in_drop_in || compatibility_sends_empty_blocks(call, true));
-}
-
 /* Runs a prepared alltoallv as an alltoall of padded blocks if that is faster. */
 static int try_padding(remap_comm comm, struct task *task)
 {
-  const struct operand *send = &task->arguments.operands[SEND_SIDE];
+  const struct operand *send = &task->operands[SEND_SIDE];
   struct alltoallv_load load = {(long long)send->longest, (long long)send->total, 0};
   size_t padded_bytes = 0;
   if (comm->padding_pause-- > 0)
@@ -122,42 +115,65 @@ static int try_padding(remap_comm comm, struct task *task)
 
 /* ---- Any call -------------------------------------------------------------------------------- */
 
-/* MPI's blocking collectives may not advance our requests, for which other ranks may wait. The
- * drop-in makes requests only where they do. */
+/* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
+ * ranks may wait. */
 static int run_native(remap_comm comm, const struct call *call, int *native_error)
 {
   MPI_Request request = MPI_REQUEST_NULL;
   progress_turn();
-  const bool must_advance = comm->has_had_requests && !comm->in_drop_in;
+  const bool must_advance = comm->has_had_requests && !comm->has_progress_hook;
   *native_error = task_pass_on(comm, call, must_advance ? &request : NULL);
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }
 
-__attribute__((noinline)) static int run_afresh(remap_comm comm, const struct call *call,
-                                                struct task *task, int *native_error)
+int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error)
 {
-  TRY(task_prepare(comm, call, TASK_BLOCKING, task));
+  struct side *side = &task->call.sides[RECEIVE_SIDE];
+  char *buffer = task->operation.buffers[AREA_OUTPUT].base;
+  bool overflowed = false;
+  const int error = shm_bcast(&comm->endpoint, buffer, (size_t)side->count,
+                              &task->operands[RECEIVE_SIDE].type, task->call.root, &overflowed);
+  shm_end_call(&comm->endpoint.shm);
+  TRY(error);
+  task->reason = overflowed ? REASON_RETURNS_EARLY : REASON_NONE;
+  if (!overflowed)
+    return progress_drive_mpi(&comm->endpoint);
+  side->buffer = buffer;
+  return run_native(comm, &task->call, native_error);
+}
+
+static int run_prepared(remap_comm comm, struct task *task, int *native_error)
+{
   if (task->kind == TASK_NATIVE)
     return run_native(comm, &task->call, native_error);
+  if (task->kind == TASK_DIRECT)
+    return task_broadcast_directly(comm, task, native_error);
   if (task->kind == TASK_NOTHING) {
     progress_turn();
     return 0;
   }
   TRY(task_pack(task));
-  if (may_pad(comm, call))
+  if (task->call.collective == ALLTOALLV || task->call.collective == ALLTOALLW)
     TRY(try_padding(comm, task));
   if (!task->is_padded)
-    TRY(task_execute(task));
+    TRY(task_execute(comm, task, native_error));
   return task_unpack(task);
 }
 
-int task_run(remap_comm comm, const struct call *call, struct task *task, int *native_error)
+static int run(remap_comm comm, const struct call *call, struct task *task, int *native_error)
 {
-  if (task_repeat(task, call)) {
-    comm->cache.counters.hits++;
-    return task_execute(task);
-  }
-  const int error = run_afresh(comm, call, task, native_error);
+  int error = task_prepare(comm, call, FORM_BLOCKING, task);
+  if (!error)
+    error = run_prepared(comm, task, native_error);
   task_suspend(task);
   return error;
+}
+
+int task_run(remap_comm comm, const struct call *call, struct task **task, int *native_error)
+{
+  struct task **slot = memo_slot(comm, call);
+  if (!*slot)
+    *slot = memory_zeroed(1, sizeof **slot);
+  *task = *slot ? *slot : comm->tasks[SHORT_TASKS];
+  return run(comm, call, *task, native_error);
 }

@@ -4,6 +4,8 @@
 
 #include "algs/collective.h"
 #include "base/collective_table.h"
+#include "base/error.h"
+#include "route/route.h"
 #include "run/op/reduction.h"
 #include "run/workspace.h"
 
@@ -35,12 +37,20 @@ struct call {
   struct side sides[2];
   MPI_Op op;
   int root;
-  bool tolerant; /* its receive counts may be larger than what is sent */
 };
 
-/* A string that is broadcast into a larger buffer is no longer than this, nor is the buffer. A
- * longer broadcast is never tolerant. */
-enum { TOLERANT_BCAST_BYTES = 8 << 10 };
+/* Whether its blocks may differ in size. */
+static inline bool call_is_uneven(const struct call *call)
+{
+  return call->sides[SEND_SIDE].varies || call->sides[RECEIVE_SIDE].varies;
+}
+
+/* What all ranks know of a call. */
+struct description {
+  struct call_traits traits;
+  struct reduction reduction; /* if the collective reduces */
+  int root;                   /* 0 where there is none */
+};
 
 /* One side as this rank has to treat it, with MPI_IN_PLACE resolved. */
 struct operand {
@@ -48,39 +58,52 @@ struct operand {
   struct datatype type;
   int blocks;            /* 0 if the side is ignored here; else 1, or one for each rank */
   bool copied;           /* it needs a packed copy */
-  bool typed;            /* or MPI is given its blocks as they are, in the caller's datatypes */
   bool packs, unpacks;   /* that copy is filled before the call, or emptied after it */
   size_t total, longest; /* bytes */
   uintptr_t low, high;   /* addresses between which its blocks lie, unless it is copied */
 };
 
-struct arguments {
-  struct operand operands[2];
-  struct reduction reduction; /* if the collective reduces */
-  enum collective runs_as;    /* a tolerant gather is a gatherv, and a scatter a scatterv */
-  bool accepts_less;          /* a receive may get fewer bytes than it has room for */
-  /* Of the vector, or of the average block: the same on all ranks, and else 0. A broadcast that
-   * accepts less is taken for the longest that does. */
-  size_t bytes;
-  bool uneven;            /* blocks may differ in size */
-  int root;               /* 0 where there is none */
-  bool own_block_differs; /* in size on its two sides, and that is why the call was refused */
-};
-
 /* Sets it to 0 where the collective has none. */
 int call_check_root(enum collective collective, int size, int *root);
 
-/* `comm` is the private communicator, of which this is rank `rank` of `size`. */
-int call_examine(const struct call *call, MPI_Comm comm, int rank, int size,
-                 struct arguments *arguments);
+/* Checks only what it reads. `comm` is a private communicator, and the caller is rank `rank` of
+ * `size` in the call's own. */
+int call_describe(const struct call *call, enum call_form form, MPI_Comm comm, int rank, int size,
+                  struct description *description);
 
-/* The `bytes` that call_examine() would give, at a fraction of the cost and without its checks.
- * False where the ranks share no count, or the arguments make no sense. */
-bool call_measure(const struct call *call, int rank, int size, size_t *bytes);
+/* Checks the rest. It gives ERROR_OWN_BLOCK only if there is no other fault. */
+int call_examine(const struct call *call, const struct description *description, int rank, int size,
+                 struct operand operands[2]);
+
+static inline const char *side_name(int which)
+{
+  return which == SEND_SIDE ? "send" : "receive";
+}
+
+static inline int side_check_count(const struct side *side, int which, int block)
+{
+  const long long count = side_count(side, block);
+  REQUIRE(count >= 0 || !side->varies, ERROR_COUNT,
+          "the %s count for rank %d is %lld; counts cannot be negative", side_name(which), block,
+          count);
+  REQUIRE(count >= 0, ERROR_COUNT, "the %s count is %lld; counts cannot be negative",
+          side_name(which), count);
+  return 0;
+}
+
+/* Sets *bytes to the product, and adds that to *total. */
+static inline int add_bytes(size_t count, size_t size, size_t *bytes, size_t *total)
+{
+  REQUIRE(!__builtin_mul_overflow(count, size, bytes) &&
+              !__builtin_add_overflow(*total, *bytes, total) && *total < PTRDIFF_MAX / 4,
+          ERROR_COUNT, "%zu elements of %zu bytes are more than memory can hold", count, size);
+  return 0;
+}
 
 static inline bool buffers_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
 {
-  return (uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes;
+  return a_bytes && b_bytes &&
+         ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
 }
 
 /* One block of an operand: where it is for MPI, and its count and type. Blocks without
@@ -93,10 +116,6 @@ struct operand_block {
 
 int operand_block(const struct operand *operand, int index, size_t *cursor,
                   struct datatype *scratch_type, struct operand_block *found);
-
-/* This rank's own block, in an operand that has it. */
-int operand_own_block(const struct operand *operand, int rank, struct datatype *scratch_type,
-                      struct operand_block *found);
 
 /* Passes the call to the MPI library; with a `request`, in its nonblocking form. Returns MPI's
  * code, for which MPI has called the error handler. */

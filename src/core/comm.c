@@ -47,7 +47,7 @@ static int read_info(MPI_Info info, struct settings *settings)
 
 int comm_init(MPI_Comm user, MPI_Comm members, remap_comm comm)
 {
-  comm->user = user;
+  comm->user = comm->for_native = user;
   TRY_MPI(PMPI_Comm_rank(members, &comm->rank));
   TRY_MPI(PMPI_Comm_size(members, &comm->size));
   return settings_create(&comm->settings);
@@ -61,7 +61,6 @@ static int begin(MPI_Comm user, MPI_Comm own, MPI_Info info, remap_comm *wrapper
   comm->endpoint.comm = own;
   TRY(comm_init(user, own, comm));
   TRY(tags_init(own, &comm->tags));
-  (void)progress_install_hook();
   TRY(read_info(info, &comm->settings));
   TRY(settings_load(&comm->settings));
   return report_create(&comm->settings, false, comm->rank, &comm->report);
@@ -108,9 +107,20 @@ int comm_prepare(remap_comm comm)
   endpoint->rank = comm->rank;
   endpoint->oversubscribed = comm->machine.oversubscribed || mpi_is_told_to_yield();
   ALLOCATE(endpoint->peers, comm->size);
+  ALLOCATE(comm->tasks[SHORT_TASKS], 1);
   return settings->number[SETTING_SHARED_MEMORY] != 0
              ? shm_prepare(&comm->machine, comm->rank, &endpoint->shm)
              : 0;
+}
+
+void comm_start_routing(remap_comm comm, unsigned grants)
+{
+  comm->router = (struct router){.policy = &comm->policy,
+                                 .ranks = comm->size,
+                                 .hosts = comm->machine.hosts,
+                                 .shares_memory = comm->endpoint.shm.available,
+                                 .grants = grants,
+                                 .barred = comm->inter ? REASON_INTERCOMM : REASON_NONE};
 }
 
 static int complete(remap_comm comm)
@@ -118,16 +128,21 @@ static int complete(remap_comm comm)
   MPI_Comm own = comm->endpoint.comm;
   const struct settings *settings = &comm->settings;
   char cause[ERROR_MESSAGE_SIZE];
+  int has_hook = progress_install_hook();
   TRY(ranks_compare_settings(own, settings));
   TRY(ranks_agree(own, policy_create(settings, comm->size, share_file, comm, &comm->policy)));
-  if (comm->inter)
-    return 0;
-  TRY(machine_discover(own, settings, &comm->machine));
+  TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, &has_hook, 1, MPI_INT, MPI_MIN, own));
+  comm->has_progress_hook = has_hook;
+  if (!comm->inter) {
+    comm->for_native = own;
+    TRY(machine_discover(own, settings, &comm->machine));
+  }
   TRY(ranks_agree(own, comm_prepare(comm)));
-  if (!comm->endpoint.shm.local_rank_of)
-    return 0;
-  return shm_set_up(own, (size_t)settings->number[SETTING_SHARED_MEMORY_LIMIT], &comm->endpoint.shm,
-                    comm->report ? comm->report->trouble : cause);
+  if (comm->endpoint.shm.local_rank_of)
+    TRY(shm_set_up(own, (size_t)settings->number[SETTING_SHARED_MEMORY_LIMIT], &comm->endpoint.shm,
+                   comm->report ? comm->report->trouble : cause));
+  comm_start_routing(comm, grants_of_library(settings));
+  return 0;
 }
 
 int comm_create(MPI_Comm user, MPI_Info info, remap_comm *wrapper)
@@ -162,12 +177,11 @@ void comm_destroy(remap_comm comm)
     return;
   free(comm->report);
   comm_drop_spare_requests(comm);
-  for (int i = 0; i < SHORT_TASKS; i++) {
-    if (comm->short_tasks[i])
-      task_destroy(comm->short_tasks[i]);
-    free(comm->short_tasks[i]);
+  for (int i = 0; i <= SHORT_TASKS; i++) {
+    if (comm->tasks[i])
+      task_destroy(comm->tasks[i]);
+    free(comm->tasks[i]);
   }
-  task_destroy(&comm->task);
   task_destroy(&comm->helper);
   workspace_destroy(&comm->padding);
   for (struct reordered *reordered = NULL; (reordered = comm->reordered); free(reordered)) {
@@ -181,18 +195,22 @@ void comm_destroy(remap_comm comm)
   machine_destroy(&comm->machine);
   policy_destroy(&comm->policy);
   settings_destroy(&comm->settings);
-  if (!comm->in_drop_in)
+  if (comm->endpoint.comm != MPI_COMM_NULL)
     PMPI_Comm_free(&comm->endpoint.comm);
   free(comm);
+}
+
+void comm_forget_calls(remap_comm comm)
+{
+  for (int i = 0; i <= SHORT_TASKS; i++)
+    if (comm->tasks[i])
+      comm->tasks[i]->memo.is_valid = false;
 }
 
 void comm_force(remap_comm comm, enum collective collective, struct algorithm_spec spec)
 {
   comm->policy.forced[collective] = spec;
-  comm->task.repeatable = comm->helper.repeatable = false;
-  for (int i = 0; i < SHORT_TASKS; i++)
-    if (comm->short_tasks[i])
-      comm->short_tasks[i]->repeatable = false;
+  comm_forget_calls(comm);
 }
 
 int comm_require_machine(remap_comm comm)

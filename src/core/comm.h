@@ -20,16 +20,20 @@ enum { SHORT_TASK_BITS = 4, SHORT_TASKS = 1 << SHORT_TASK_BITS, SHORT_TASK_COUNT
 /* Owns everything but `user`. */
 struct remap_comm_s {
   MPI_Comm user;
-  int rank, size;        /* for an intercommunicator, in `endpoint.comm`, which spans both groups */
-  bool inter;            /* then there is no machine, and all calls are native */
-  bool in_drop_in;       /* then `endpoint.comm` is borrowed, and native calls are made on `user` */
-  bool has_failed;       /* in the drop-in: some rank could not plan, and all know */
-  bool has_had_requests; /* the same on all ranks */
+  /* Native calls are made here: on the private communicator, they cannot meet the caller's own. */
+  MPI_Comm for_native;
+  int rank, size; /* for an intercommunicator, in `endpoint.comm`, which spans both groups */
+  bool inter;     /* then there is no machine, and all calls are native */
+  /* These four are the same on all ranks. */
+  bool can_fall_back; /* its owner gives a call to the MPI library if the next is set */
+  bool has_failed;    /* some rank could not plan */
+  bool has_progress_hook, has_had_requests;
   struct report *report; /* NULL unless the setting asks for one */
   struct endpoint endpoint;
-  struct task *short_tasks[SHORT_TASKS]; /* the latest short blocking calls, by a hash; or NULL */
-  struct task task;                      /* the latest of the others */
-  struct task helper;                    /* a call that one of those makes for itself */
+  struct router router;
+  /* The latest short blocking calls, by a hash, or NULL; and then the latest long one. */
+  struct task *tasks[SHORT_TASKS + 1];
+  struct task helper; /* a call that one of those makes for itself */
   struct cache cache;
   struct settings settings;
   struct policy policy;
@@ -47,33 +51,18 @@ struct remap_comm_s {
 
 /* remap_comm_create() and remap_comm_free() without the error handler. */
 int comm_create(MPI_Comm user, MPI_Info info, remap_comm *wrapper);
-void comm_destroy(remap_comm comm);
+void comm_destroy(remap_comm comm); /* leaves `endpoint.comm` if that is MPI_COMM_NULL */
 
 /* The local parts of creation. The first takes a zeroed wrapper, and the ranks from `members`. The
  * second follows once it has its settings, policy and machine. */
 int comm_init(MPI_Comm user, MPI_Comm members, remap_comm comm);
 int comm_prepare(remap_comm comm);
 
-/* Where a short call with these arguments is remembered, or NULL for a long one. */
-static inline struct task **comm_short_task(remap_comm comm, enum collective collective,
-                                            MPI_Count count, int root)
-{
-  const unsigned mixed = ((unsigned)count * COLLECTIVE_COUNT + collective) * 0x9e3779b9U;
-  return (unsigned long long)count > SHORT_TASK_COUNT_MOST
-             ? NULL
-             : &comm->short_tasks[((mixed >> (32 - SHORT_TASK_BITS)) + (unsigned)root) %
-                                  SHORT_TASKS];
-}
+/* The last step of creation, once shared memory is connected. */
+void comm_start_routing(remap_comm comm, unsigned grants);
 
-/* The task that is to run a blocking call. */
-static inline struct task *comm_task_for(remap_comm comm, const struct call *call)
-{
-  const struct side *output = &call->sides[RECEIVE_SIDE];
-  struct task **slot = comm_short_task(comm, call->collective, output->count, call->root);
-  if (slot && !*slot)
-    *slot = memory_zeroed(1, sizeof **slot);
-  return slot && *slot ? *slot : &comm->task;
-}
+/* Empties the memo. */
+void comm_forget_calls(remap_comm comm);
 
 /* Changes a collective's setting, between calls and on all ranks alike. */
 void comm_force(remap_comm comm, enum collective collective, struct algorithm_spec spec);

@@ -17,7 +17,7 @@ int error_class_of(int error)
       [ERROR_TRUNCATE] = MPI_ERR_TRUNCATE, [ERROR_INFO_VALUE] = MPI_ERR_INFO_VALUE,
       [ERROR_NOT_SAME] = MPI_ERR_NOT_SAME, [ERROR_IO] = MPI_ERR_IO,
       [ERROR_NO_MEM] = MPI_ERR_NO_MEM,     [ERROR_OTHER] = MPI_ERR_OTHER,
-      [ERROR_INTERN] = MPI_ERR_INTERN,
+      [ERROR_OWN_BLOCK] = MPI_ERR_COUNT,   [ERROR_INTERN] = MPI_ERR_INTERN,
   };
   /* The error may have come from another rank. */
   return error <= ERROR_INTERN ? classes[error] : MPI_ERR_INTERN;

@@ -8,17 +8,16 @@ int task_relay_sizes(remap_comm comm, struct task *task)
   const struct program *program = &task->dispatch.arrangement->program;
   MPI_Comm own = comm->endpoint.comm;
   const int own_tag = endpoint_address(&comm->endpoint, comm->rank).first_tag + BLOCKING_TAG;
-  if (comm->rank == task->arguments.root)
+  if (comm->rank == task->description.root)
     return 0;
   if (!program->scratch_blocks) {
     /* A leaf, with a single peer. */
     const int peer = program->messages[0].peer;
-    if (peer == task->arguments.root)
+    if (peer == task->description.root)
       return 0;
     const struct address to = endpoint_address(&comm->endpoint, peer);
     const size_t *bytes =
-        &task->arguments.operands[task->call.collective == GATHERV ? SEND_SIDE : RECEIVE_SIDE]
-             .total;
+        &task->operands[task->call.collective == GATHERV ? SEND_SIDE : RECEIVE_SIDE].total;
     MPI_Request request = MPI_REQUEST_NULL;
     TRY_MPI(PMPI_Isend(bytes, sizeof *bytes, MPI_BYTE, to.rank, to.first_tag + BLOCKING_TAG, own,
                        &request));

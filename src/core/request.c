@@ -92,7 +92,7 @@ static int hold_types(remap_request request)
   if (request->comm->inter)
     return hold_inter_types(request);
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
-    const struct operand *operand = &request->task.arguments.operands[which];
+    const struct operand *operand = &request->task.operands[which];
     if (operand->type.handle != MPI_DATATYPE_NULL &&
         (operand->side.types || !operand->type.predefined))
       TRY(hold_side(request, &operand->side, operand->blocks));
@@ -110,7 +110,7 @@ static const void *keep_array(const void *array, size_t bytes, char **room)
 /* MPI asks that they stay until the end, but its libraries read them only at the start. */
 static int keep_arrays(remap_request request)
 {
-  struct operand *output = &request->task.arguments.operands[RECEIVE_SIDE];
+  struct operand *output = &request->task.operands[RECEIVE_SIDE];
   struct side *side = &output->side;
   const size_t blocks = (size_t)output->blocks;
   if (request->task.kind != TASK_OPERATION || !blocks || !output->copied || !side->varies)
@@ -131,22 +131,22 @@ static int make_ready(remap_request request)
   if (task->kind != TASK_OPERATION)
     return 0;
   TRY(task_pack(task));
-  return task->operation.tagged ? progress_drive_mpi(&request->comm->endpoint) : 0;
+  return task->operation.sharing == SHARING_BY_TAG ? progress_drive_mpi(&request->comm->endpoint)
+                                                   : 0;
 }
 
 static int prepare(remap_request request, const struct call *call)
 {
   remap_comm comm = request->comm;
   struct task *task = &request->task;
-  TRY(task_prepare(comm, call, request->persistent ? TASK_PERSISTENT : TASK_NONBLOCKING, task));
+  TRY(task_prepare(comm, call, request->persistent ? FORM_PERSISTENT : FORM_NONBLOCKING, task));
   TRY(hold_types(request));
   TRY(keep_arrays(request));
   TRY(request->persistent ? 0 : make_ready(request));
   /* Last, so that a rank can make a failed call again and still be in step. */
   const bool sends = task->kind == TASK_OPERATION;
   TRY(tags_draw(&comm->tags, comm->endpoint.comm, request->persistent,
-                sends && task->operation.returns_early, sends ? &request->item : NULL,
-                &request->claim));
+                sends ? &request->item : NULL, &request->claim));
   task->operation.tag = request->claim.tag;
   comm->has_had_requests = true;
   return 0;
@@ -180,7 +180,7 @@ int request_create(remap_comm comm, const struct call *call, remap_request *hand
 
 void request_withdraw(remap_request *handle)
 {
-  (*handle)->comm->tags.drawn[(*handle)->claim.is_apart]--;
+  (*handle)->comm->tags.drawn[(*handle)->claim.is_persistent]--;
   request_release(handle);
 }
 

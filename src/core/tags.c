@@ -22,10 +22,10 @@ int tags_init(MPI_Comm comm, struct tags *tags)
   return 0;
 }
 
-static int next_tag(struct tags *tags, bool apart)
+static int next_tag(struct tags *tags, bool persistent)
 {
-  const int choice = (int)(tags->drawn[apart]++ % tags->choices);
-  return BLOCKING_TAG + (1 + choice + apart * tags->choices) * PIPELINE_STAGES;
+  const int choice = (int)(tags->drawn[persistent]++ % tags->choices);
+  return BLOCKING_TAG + (1 + choice + persistent * tags->choices) * PIPELINE_STAGES;
 }
 
 static struct progress_item *find_holder(const struct tag_claim *claim, int tag)
@@ -37,8 +37,8 @@ static struct progress_item *find_holder(const struct tag_claim *claim, int tag)
 
 struct progress_item *tags_find_predecessor(const struct tags *tags, const struct tag_claim *claim)
 {
-  return tags->drawn[claim->is_apart] > tags->choices ? find_holder(claim->older, claim->tag)
-                                                      : NULL;
+  return tags->drawn[claim->is_persistent] > tags->choices ? find_holder(claim->older, claim->tag)
+                                                           : NULL;
 }
 
 /* Persistent requests may start in any order, so no two can share a tag on any rank. */
@@ -57,14 +57,15 @@ static int pass_holders(struct tags *tags, MPI_Comm comm, int *tag)
                  tags->choices);
 }
 
-int tags_draw(struct tags *tags, MPI_Comm comm, bool persistent, bool returns_early,
-              struct progress_item *item, struct tag_claim *claim)
+int tags_draw(struct tags *tags, MPI_Comm comm, bool persistent, struct progress_item *item,
+              struct tag_claim *claim)
 {
-  const bool apart = persistent || returns_early, reused = tags->drawn[apart] >= tags->choices;
-  int tag = next_tag(tags, apart);
+  const bool reused = tags->drawn[persistent] >= tags->choices;
+  int tag = next_tag(tags, persistent);
   if (reused && persistent)
     TRY(pass_holders(tags, comm, &tag));
-  *claim = (struct tag_claim){.older = tags->newest, .tag = tag, .is_apart = apart, .item = item};
+  *claim = (struct tag_claim){
+      .older = tags->newest, .tag = tag, .is_persistent = persistent, .item = item};
   if (tags->newest)
     tags->newest->newer = claim;
   tags->newest = claim;

@@ -1,41 +1,21 @@
-/* Preparing a call: choosing how it runs, and making its operation ready. */
+/* Preparing a call that has been routed, and making its operation ready. */
 #include "core/task.h"
 
-#include "core/compatibility.h"
+#include "core/comm.h"
 #include "route/copying_once.h"
-#include "run/progress.h"
 
 #include <limits.h>
 
 enum {
   KEPT_COPIES_MOST = 4 << 20, /* longer packed copies are not kept for the next call */
-  /* In the drop-in, every call this long starts by asking whether all ranks have the memory. */
+  /* Where the ranks can fall back together, every call this long starts by asking whether all have
+   * the memory. */
   ALWAYS_AGREED_BYTES = 16 << 20
 };
-
-struct selection_key task_key(remap_comm comm, enum collective collective, size_t bytes,
-                              const struct reduction *reduction, bool alone,
-                              const struct rule **rule)
-{
-  const bool reduces = collective_traits[collective].reduces;
-  const struct call_traits call_traits = {
-      .collective = collective,
-      .bytes = bytes,
-      .ordered = reduces && !reduction->commutative,
-      .rounded = reduces && !reduction->exact,
-      .unit = reduces ? reduction->unit : 0,
-      .may_share = comm->endpoint.shm.available,
-      .alone = alone ||
-               (comm->policy.mapper == MAPPER_AUTO && collective_returns_early(collective, bytes))};
-  struct selection_key key = selection_key_of(&comm->policy, &comm->machine, &call_traits, rule);
-  key.spec.native &= !(reduces && reduction->beyond_mpi);
-  return key;
-}
 
 static int prepare_inter(remap_comm comm, struct task *task)
 {
   const struct call *call = &task->call;
-  task->fallback = FALLBACK_INTERCOMM;
   TRY(call_narrow(&task->call, comm->user, &task->copies));
   REQUIRE(call_fits_native(call), ERROR_COUNT,
           "counts beyond %d cannot be used on an intercommunicator", INT_MAX);
@@ -51,140 +31,128 @@ static int prepare_inter(remap_comm comm, struct task *task)
   return 0;
 }
 
-static int prepare_operation(remap_comm comm, bool shared, struct task *task)
+static enum sharing choose_sharing(remap_comm comm, const struct task *task)
 {
-  const struct arguments *arguments = &task->arguments;
-  const struct collective_traits *traits = &collective_traits[arguments->runs_as];
-  struct data data = {.bytes = arguments->bytes, .unit = 1, .uneven = arguments->uneven};
+  const struct call_traits *traits = &task->description.traits;
+  const struct selector *selector = &task->dispatch.plan->decision_table->selector;
+  /* No plan can tell whether blocks of unknown sizes fit. */
+  if (collective_traits[traits->collective].sizes_unknown)
+    return comm->endpoint.shm.available ? SHARING_BY_TAG : SHARING_NONE;
+  if (!selector->key.shared)
+    return SHARING_NONE;
+  if (traits->form != FORM_BLOCKING)
+    return SHARING_BY_TAG;
+  return selection_copies_once(selector, &task->dispatch.arrangement->summary, traits->bytes)
+             ? SHARING_SINGLE_COPY
+             : SHARING_IN_ORDER;
+}
+
+static int prepare_operation(remap_comm comm, struct task *task)
+{
+  const struct description *description = &task->description;
+  const struct collective_traits *kind = &collective_traits[task->call.collective];
+  struct data data = {
+      .bytes = description->traits.bytes, .unit = 1, .uneven = call_is_uneven(&task->call)};
   const struct arrangement *arrangement = task->dispatch.arrangement;
   size_t longest = task->dispatch.segmentation.fragment;
-  if (traits->reduces) {
-    data.unit = arguments->reduction.unit;
-    data.reduction = &arguments->reduction;
+  if (kind->reduces) {
+    data.unit = description->reduction.unit;
+    data.reduction = &description->reduction;
   }
-  if (traits->sizes_unknown) {
-    shared = comm->endpoint.shm.available; /* where there is room, which no plan can tell */
+  if (kind->sizes_unknown) {
     data.bytes = UNKNOWN_BYTES;
     data.sizes = task->sizes;
   } else if (data.uneven) {
     /* The segmentation suits the average block. The longest is cut into as many fragments. */
-    const int which = traits->from == PARTY_ALL ? SEND_SIDE : RECEIVE_SIDE;
-    data.bytes = arguments->operands[which].longest;
+    const int which = kind->from == PARTY_ALL ? SEND_SIDE : RECEIVE_SIDE;
+    data.bytes = task->operands[which].longest;
     data.sizes = task->operation.buffers[which].table;
-    longest = DIVIDE_UP(data.bytes, DIVIDE_UP(arguments->bytes, longest));
+    longest = DIVIDE_UP(data.bytes, DIVIDE_UP(description->traits.bytes, longest));
   }
   task->operation.tag = BLOCKING_TAG;
-  task->operation.accepts_less = arguments->accepts_less;
-  TRY(operation_prepare(&comm->endpoint, &arrangement->program, &arrangement->summary,
-                        arguments->accepts_less ? SIZE_MAX : longest, &data, shared, &task->working,
-                        &task->operation));
-  /* All ranks have chosen their ways for the same size. Only now may their own matter. */
-  if (arguments->accepts_less && !data.uneven) {
-    task->operation.data.bytes = arguments->operands[RECEIVE_SIDE].total;
-    operation_cut(SIZE_MAX, &task->operation);
-  }
-  return 0;
+  return operation_prepare(&comm->endpoint, &arrangement->program, &arrangement->summary, longest,
+                           &data, choose_sharing(comm, task), &task->working, &task->operation);
 }
 
 static bool relays_sizes(const struct task *task)
 {
-  return task->arguments.runs_as == GATHERV || task->arguments.runs_as == SCATTERV;
+  return task->call.collective == GATHERV || task->call.collective == SCATTERV;
 }
 
 static int prepare_dispatch(remap_comm comm, const struct selection_key *key, struct task *task)
 {
   struct dispatch dispatch;
-  TRY(cache_find(&comm->cache, key, task->arguments.bytes, task->arguments.root, &dispatch));
-  task->operation.may_copy_once =
-      selection_copies_once(&dispatch.plan->decision_table->selector,
-                            &dispatch.arrangement->summary, task->arguments.bytes);
+  TRY(cache_find(&comm->cache, key, task->description.traits.bytes, task->description.root,
+                 &dispatch));
   plan_hold(dispatch.plan);
   plan_release(task->dispatch.plan);
   task->dispatch = dispatch;
-  TRY(task_bind(comm->rank, comm->size, task));
-  return relays_sizes(task) ? 0 : prepare_operation(comm, key->shared, task);
+  TRY(task_bind(comm->size, task));
+  return relays_sizes(task) ? 0 : prepare_operation(comm, task);
 }
 
 /* Handles of derived types and of users' ops are reused, so they cannot stand for a call. */
-static bool is_repeatable(const struct task *task)
+static void remember(int rank, struct task *task)
 {
-  const struct arguments *arguments = &task->arguments;
-  if (task->call.collective == BARRIER)
-    return true;
+  const struct collective_traits *kind = &collective_traits[task->call.collective];
+  bool is_valid =
+      !call_is_uneven(&task->call) && (!kind->reduces || task->description.reduction.kernel);
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
-    const struct operand *operand = &arguments->operands[which];
-    if (operand->blocks &&
-        (!operand->type.predefined || operand->copied || operand->typed || operand->type.true_lb))
-      return false;
+    const struct operand *operand = &task->operands[which];
+    is_valid &=
+        !operand->total || (operand->type.predefined && !operand->copied && !operand->type.true_lb);
+    task->memo.bytes[which] = task->call.sides[which].buffer == MPI_IN_PLACE ? 0 : operand->total;
   }
-  return (!arguments->uneven ||
-          (arguments->accepts_less && !task->operation.program->packed_blocks)) &&
-         (!collective_traits[task->call.collective].reduces || arguments->reduction.kernel);
+  task->memo.own_block =
+      kind->layout == LAYOUT_VECTOR ? 0 : rank * (MPI_Aint)task->description.traits.bytes;
+  task->memo.is_valid = is_valid;
 }
 
-/* Leaves the task native if the MPI library is to have the call. */
-static struct selection_key choose_key(remap_comm comm, enum task_form form, struct task *task)
+static int prepare_schedule(remap_comm comm, struct task *task)
 {
-  const struct arguments *arguments = &task->arguments;
-  const enum collective collective = task->call.collective;
-  const struct rule *rule = NULL;
-  struct selection_key key = task_key(comm, collective, arguments->bytes, &arguments->reduction,
-                                      form != TASK_BLOCKING, &rule);
-  /* Persistent requests may be started in any order, and MPI 3's collectives may not. */
-  key.spec.native &= form != TASK_PERSISTENT;
-  task->fallback = key.spec.native    ? FALLBACK_ASKED
-                   : comm->in_drop_in ? compatibility_restrict(comm, task, &key)
-                                      : FALLBACK_NONE;
-  /* Ranks that pass blocks on would have to wait for their sizes before the request could start. */
-  if (form != TASK_BLOCKING && relays_sizes(task))
-    key.spec = spec_naming(key.collective, "linear");
-  return key;
-}
-
-static bool is_always_agreed(remap_comm comm, const struct task *task)
-{
+  const struct call_traits *traits = &task->description.traits;
+  const struct selection_key key = route_key(&comm->router, traits);
   const size_t blocks =
-      collective_traits[task->call.collective].layout == LAYOUT_VECTOR ? 1 : (size_t)comm->size;
-  return comm->in_drop_in && !task->operation.in_background && !task->operation.returns_early &&
-         task->arguments.bytes >= ALWAYS_AGREED_BYTES / blocks;
-}
-
-int task_prepare(remap_comm comm, const struct call *call, enum task_form form, struct task *task)
-{
-  const struct arguments *arguments = &task->arguments;
-  struct operation *operation = &task->operation;
-  task->call = *call;
-  task->kind = TASK_NATIVE;
-  task->repeatable = task->is_padded = false;
-  operation->in_background = form != TASK_BLOCKING;
-  if (comm->inter)
-    return prepare_inter(comm, task);
-  TRY(call_examine(call, comm->endpoint.comm, comm->rank, comm->size, &task->arguments));
-  if (!arguments->bytes && !collective_traits[arguments->runs_as].sizes_unknown &&
-      call->collective != BARRIER) {
-    task->kind = TASK_NOTHING;
-    return 0;
-  }
-  const struct selection_key key = choose_key(comm, form, task);
-  if (task->fallback)
-    return comm->in_drop_in ? 0 : call_narrow(&task->call, comm->user, &task->copies);
-
-  task->kind = compatibility_skips(task) ? TASK_NOTHING : TASK_OPERATION;
-  if (task->kind == TASK_NOTHING)
-    return 0;
-  operation->returns_early =
-      comm->in_drop_in && collective_returns_early(arguments->runs_as, arguments->bytes);
-  operation->sends_empty_blocks =
-      arguments->accepts_less && compatibility_sends_empty_blocks(call, form == TASK_BLOCKING);
-  const bool always_agreed = is_always_agreed(comm, task);
+      collective_traits[traits->collective].layout == LAYOUT_VECTOR ? 1 : (size_t)comm->size;
+  const bool always_agreed =
+      comm->can_fall_back && !key.alone && traits->bytes >= ALWAYS_AGREED_BYTES / blocks;
   const int error = prepare_dispatch(comm, &key, task);
   comm->cache.agreement_is_due |= always_agreed && !comm->has_failed;
   TRY(cache_agree(&comm->cache, error));
   if (relays_sizes(task)) {
     TRY(task_relay_sizes(comm, task));
-    TRY(prepare_operation(comm, key.shared, task));
+    TRY(prepare_operation(comm, task));
   }
-  task->repeatable = !always_agreed && is_repeatable(task);
+  if (!always_agreed)
+    remember(comm->rank, task);
+  return 0;
+}
+
+int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task)
+{
+  const struct call_traits *traits = &task->description.traits;
+  task->call = *call;
+  task->kind = TASK_NATIVE;
+  task->reason = comm->router.barred;
+  task->memo.is_valid = task->is_padded = false;
+  if (comm->inter)
+    return prepare_inter(comm, task);
+  TRY(call_describe(call, form, comm->endpoint.comm, comm->rank, comm->size, &task->description));
+  TRY(call_examine(call, &task->description, comm->rank, comm->size, task->operands));
+  if (!traits->bytes && !collective_traits[call->collective].sizes_unknown &&
+      call->collective != BARRIER) {
+    task->kind = TASK_NOTHING;
+    return 0;
+  }
+  const struct route route = route_choose(&comm->router, traits);
+  task->reason = route.reason;
+  if (route.kind == ROUTE_NATIVE)
+    return call_narrow(&task->call, comm->user, &task->copies);
+  task->kind = route.kind == ROUTE_DIRECT ? TASK_DIRECT : TASK_OPERATION;
+  if (route.kind == ROUTE_SCHEDULE)
+    return prepare_schedule(comm, task);
+  task->operation.buffers[AREA_OUTPUT].base = (char *)call->sides[RECEIVE_SIDE].buffer;
+  remember(comm->rank, task);
   return 0;
 }
 
@@ -203,13 +171,11 @@ void task_suspend(struct task *task)
   workspace_suspend(&task->working);
 }
 
-/* On the private communicator it cannot meet another wrapper's call, or one of the caller's. */
 int task_pass_on(remap_comm comm, const struct call *call, MPI_Request *request)
 {
   comm->native_calls++;
-  const bool on_users = comm->inter || comm->in_drop_in;
-  const int code = call_native(call, on_users ? comm->user : comm->endpoint.comm, request);
-  if (code != MPI_SUCCESS && !on_users)
+  const int code = call_native(call, comm->for_native, request);
+  if (code != MPI_SUCCESS && comm->for_native != comm->user)
     PMPI_Comm_call_errhandler(comm->user, code);
   return code;
 }

@@ -9,11 +9,10 @@
 #include "run/progress.h"
 #include "run/shm_fast_path.h"
 
-enum task_form { TASK_BLOCKING, TASK_NONBLOCKING, TASK_PERSISTENT };
-
 enum task_kind {
   TASK_NOTHING, /* there are no bytes to move */
   TASK_NATIVE,
+  TASK_DIRECT, /* as ROUTE_DIRECT */
   TASK_OPERATION
 };
 
@@ -21,54 +20,56 @@ enum task_kind {
 struct task {
   struct call call;
   enum task_kind kind;
-  bool repeatable;               /* a call that differs only in its buffers can run it as it is */
-  bool is_padded;                /* the wrapper's helper has run it, as an alltoall */
-  enum fallback_reason fallback; /* if it is native */
+  enum reason reason; /* if the MPI library has run it */
+  bool is_padded;     /* the wrapper's helper has run it, as an alltoall */
+  struct {
+    bool is_valid;      /* a call that differs only in its buffers can run it as it is */
+    size_t bytes[2];    /* that each side's own buffer spans */
+    MPI_Aint own_block; /* where a side that is in place lies in the other's buffer */
+  } memo;
   struct operation operation;
-  struct arguments arguments;
+  struct description description;
+  struct operand operands[2];
   struct dispatch dispatch; /* its plan is held, or NULL */
-  struct extent *tables[2]; /* in `copies`: the operation's, if the call is uneven */
-  struct extent *sizes;     /* likewise: by rank, for blocks that only pass through */
+  struct extent *sizes;     /* in `copies`: by rank, for blocks that only pass through */
   struct workspace copies;  /* tables of blocks, and packed copies of the caller's buffers */
   struct workspace working;
 };
 
-/* What a call asks of the cache; its spec is `native` only if the MPI library is to have it. */
-struct selection_key task_key(remap_comm comm, enum collective collective, size_t bytes,
-                              const struct reduction *reduction, bool alone,
-                              const struct rule **rule);
-
-/* It communicates only for a blocking call. */
-int task_prepare(remap_comm comm, const struct call *call, enum task_form form, struct task *task);
+/* Checks and routes the call. It communicates only for a blocking call. */
+int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task);
 void task_destroy(struct task *task);
 
 /* After a call: lets the process have its memory back. */
 void task_suspend(struct task *task);
 
 /* Points the operation at the caller's buffers, or at room for their packed copies. */
-int task_bind(int rank, int size, struct task *task);
+int task_bind(int size, struct task *task);
 
 /* Fill the packed copies before the operation, and empty them after it. */
 int task_pack(const struct task *task);
 int task_unpack(const struct task *task);
 
-/* Runs a prepared task's operation to its end. */
-static inline int task_execute(struct task *task)
+/* The three that run a blocking call set *native_error, with nothing more to report, if MPI returns
+ * one. This one prepares a task for it, which *task then points to until the next call. */
+int task_run(remap_comm comm, const struct call *call, struct task **task, int *native_error);
+
+int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error);
+
+/* For a task that is prepared and packed, and is not native. */
+static inline int task_execute(remap_comm comm, struct task *task, int *native_error)
 {
   struct operation *operation = &task->operation;
-  const int error = operation->fast_path     ? shm_fast_path_run(operation)
-                    : operation->single_copy ? shm_fast_path_copy_once(operation)
-                                             : progress_run(operation);
+  if (task->kind == TASK_DIRECT)
+    return task_broadcast_directly(comm, task, native_error);
+  const int error = operation->fast_path                        ? shm_fast_path_run(operation)
+                    : operation->sharing == SHARING_SINGLE_COPY ? shm_fast_path_copy_once(operation)
+                                                                : progress_run(operation);
   shm_end_call(&operation->endpoint->shm);
   workspace_suspend(&task->working);
-  return error || !(operation->shared || operation->tagged)
-             ? error
-             : progress_drive_mpi(operation->endpoint);
+  return error || operation->sharing == SHARING_NONE ? error
+                                                     : progress_drive_mpi(operation->endpoint);
 }
-
-/* Prepares the task for a blocking call, and runs it. Sets *native_error, with nothing more to
- * report, if MPI returns one. */
-int task_run(remap_comm comm, const struct call *call, struct task *task, int *native_error);
 
 /* What one rank sends in an alltoallv: bytes in its longest block and in all, and to how many. */
 struct alltoallv_load {

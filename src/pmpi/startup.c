@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "mpi/agreement.h"
 #include "mpi/shared_settings.h"
-#include "pmpi/calls/arguments.h"
 #include "pmpi/comm/state.h"
 #include "pmpi/whole_program.h"
 #include "run/progress.h"
@@ -12,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* MPI_Init all but synchronises the ranks, so one that is this late there lacks the layer. */
@@ -32,6 +32,7 @@ static int world_rank(void)
 static void forget_job(void)
 {
   machine_destroy(&layer.machine);
+  policy_destroy(&layer.policy);
   settings_destroy(&layer.settings);
   memory_release(&layer.report);
   for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
@@ -86,31 +87,27 @@ static int load_settings(bool with_site)
   return report_create(&layer.settings, is_on(SETTING_OBSERVE), world_rank(), &layer.report);
 }
 
-static enum takeover_policy choose_takeover(const struct policy *policy, enum collective collective)
+/* Calls that are asked for by name or by rule have no warm-up. */
+static bool wants_first_calls(void)
 {
-  const struct collective_traits *traits = &collective_traits[collective];
-  const struct algorithm_spec *spec = &policy->forced[collective];
-  if (spec->algorithm || (policy->reproducible && traits->reduces))
-    return TAKEOVER_AT_ONCE;
-  if (spec->native)
-    return TAKEOVER_NEVER;
-  /* In these a rank cannot see from its own arguments that another's count differs. */
-  const bool blind = traits->sizes_unknown || (collective_has_root(collective) && !traits->reduces);
-  return blind && !is_on(SETTING_TRUST_COUNTS) ? TAKEOVER_TOLERANTLY : TAKEOVER_WHEN_WARM;
+  bool wants = !layer.warm_calls || !layer.warm_bytes || layer.policy.reproducible ||
+               layer.files[SETTING_RULES];
+  for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+    wants |= layer.policy.forced[collective].algorithm != NULL;
+  return wants;
 }
 
 /* Fails on every rank or on none. */
 static int learn_job(bool with_site)
 {
-  AUTO(policy_destroy) struct policy policy = {0};
   int ranks = 0;
   forget_job();
   TRY_MPI(PMPI_Comm_size(layer.own, &ranks));
   TRY(ranks_agree(layer.own, load_settings(with_site)));
   TRY(ranks_compare_settings(layer.own, &layer.settings));
-  TRY(ranks_agree(layer.own, policy_create(&layer.settings, ranks, keep_file, NULL, &policy)));
-  for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-    layer.takeovers[collective] = choose_takeover(&policy, collective);
+  TRY(ranks_agree(layer.own,
+                  policy_create(&layer.settings, ranks, keep_file, NULL, &layer.policy)));
+  memset(layer.policy.first_rule, 0, sizeof layer.policy.first_rule);
   return machine_discover(layer.own, &layer.settings, &layer.machine);
 }
 
@@ -143,7 +140,7 @@ static bool settle_job(void)
   if (error && error != ERROR_NO_MEM && error != ERROR_OTHER && error != ERROR_INTERN)
     refuse_settings();
   warn(error ? error_message() : fault);
-  layer.fallback = FALLBACK_SITE;
+  layer.router.barred = REASON_SITE;
   error_format("%s", fault);
   layer_note_trouble();
   return !error;
@@ -154,9 +151,8 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
   (void)comm, (void)key, (void)value, (void)context;
   DEFAULT_FLOATING_POINT;
   layer.phase = PHASE_OFF;
-  layer.passes_unseen = false;
   /* Another rank may wait for a request that this one has never completed. */
-  if (layer.has_progress_hook)
+  if (layer.router.grants & NEED_PROGRESS)
     PMPI_Barrier(layer.own);
   program_stop(layer.own, &layer.settings, &layer.machine, layer.report);
   state_stop();
@@ -195,24 +191,22 @@ static void start(void)
     int has_gpu, lacks_hook;
   } some_rank = {!is_on(SETTING_ASSUME_HOST_MEMORY) && gpu_may_be_used(), !progress_install_hook()};
   PMPI_Allreduce(MPI_IN_PLACE, &some_rank, 2, MPI_INT, MPI_MAX, layer.own);
-  if (some_rank.has_gpu && !layer.fallback)
-    layer.fallback = FALLBACK_GPU;
-  layer.has_progress_hook = !some_rank.lacks_hook;
+  if (some_rank.has_gpu && !layer.router.barred)
+    layer.router.barred = REASON_GPU;
+  layer.router.policy = &layer.policy;
+  layer.router.grants =
+      grants_of_drop_in(&layer.settings) | (some_rank.lacks_hook ? 0 : NEED_PROGRESS);
   layer.observing = is_on(SETTING_OBSERVE);
   layer.reordering = is_on(SETTING_REORDER) && !layer.observing;
   layer.warm_calls = (long long)layer.settings.number[SETTING_WARM_UP_CALLS];
   layer.warm_bytes = (size_t)layer.settings.number[SETTING_WARM_UP_BYTES];
-  layer.sets_up_at_creation = !layer.warm_calls || !layer.warm_bytes;
-  for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-    layer.sets_up_at_creation |= layer.takeovers[collective] == TAKEOVER_AT_ONCE;
+  layer.sets_up_at_creation = wants_first_calls();
   layer_make_reserve();
-  arguments_probe_aliasing();
   arrange_stop();
   if (layer.report)
     layer.report->setup_seconds = PMPI_Wtime() - began;
   state_start();
   program_start(layer.report);
-  layer.passes_unseen = !layer.report && !is_on(SETTING_REPRODUCIBLE);
   layer.phase = PHASE_RUNNING;
 }
 

@@ -8,40 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static const struct {
-  const char *name, *sentence;
-} fallback_reasons[] = {
-    [FALLBACK_ASKED] = {"asked", "A setting or a rule asks for the MPI library's own."},
-    [FALLBACK_INTERCOMM] = {"intercommunicator", "Intercommunicators are left to the MPI library."},
-    [FALLBACK_WARMING_UP] = {"warming-up",
-                             "The communicator had not yet had enough calls or bytes to "
-                             "repay the set-up (warm-up-calls, warm-up-bytes)."},
-    [FALLBACK_COUNTS] = {"untrusted-counts",
-                         "Programs often give these calls receive counts that are too large, and "
-                         "allowing for that would be slow here; set trust-counts if yours match."},
-    [FALLBACK_ARGUMENTS] = {"arguments", "The MPI standard does not define the call, such as a sum "
-                                         "of MPI_CHAR."},
-    [FALLBACK_ONE_RANK] = {"one-rank", "The communicator has one rank."},
-    [FALLBACK_OTHER_JOB] = {"other-job", "The communicator has processes from outside this job."},
-    [FALLBACK_FREEING] = {"freeing", "The call came from a delete callback of its communicator."},
-    [FALLBACK_RETURNS_EARLY] =
-        {"returns-early", "On this many ranks, remap's algorithms for such a short call might "
-                          "make a rank wait that the MPI library lets go on."},
-    [FALLBACK_NO_PROGRESS_HOOK] =
-        {"no-progress-hook",
-         "This MPI library cannot advance remap's requests inside its own calls. That needs Open "
-         "MPI, or MPICH 4.3 or later without MPI_THREAD_MULTIPLE."},
-    [FALLBACK_NO_SHARED_MEMORY] =
-        {"no-shared-memory",
-         "The ranks are on one host and got no shared memory; a note says why, unless more "
-         "communicators were alive than shared-memory-limit allows."},
-    [FALLBACK_SETUP_FAILED] = {"setup-failed", "Some rank lacked the memory to set up or to plan."},
-    [FALLBACK_GPU] = {"gpu",
-                      "Some rank has a GPU and a GPU-aware MPI; set assume-host-memory if no "
-                      "buffer of a collective is on a device."},
-    [FALLBACK_SITE] = {"site-configuration", "The site's configuration has a fault."},
-    [FALLBACK_OBSERVING] = {"observing", "The observe setting is on."}};
-
 static const char *const call_kinds[CALL_KIND_COUNT] = {[CALL_POINT_TO_POINT] = "point-to-point",
                                                         [CALL_COLLECTIVE] = "collective",
                                                         [CALL_NONBLOCKING] = "nonblocking",
@@ -73,7 +39,7 @@ static struct word word_of_algorithm(const struct report_row *row)
     variant_format(&row->variant, sizeof word.text - used, word.text + used);
   else
     (void)snprintf(word.text + used, sizeof word.text - used, "%s",
-                   row->fallback ? "native" : "none");
+                   row->reason ? "native" : "none");
   return word;
 }
 
@@ -85,16 +51,24 @@ static struct word word_of_collective(const struct report_row *row)
   return word;
 }
 
-static struct report_row sum_rows(const struct report *report, enum fallback_reason fallback)
+static struct report_row sum_rows(const struct report *report, enum reason reason)
 {
   struct report_row sum = {0};
   for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++)
-    if (row->fallback == fallback) {
+    if (row->reason == reason) {
       sum.calls += row->calls;
       sum.seconds += row->seconds;
       sum.gain += row->gain;
     }
   return sum;
+}
+
+static double sum_seconds_for_safety(const struct report *report)
+{
+  double seconds = 0;
+  for (int i = 0; i < report->row_count; i++)
+    seconds += reason_is_safety(report->rows[i].reason) ? report->rows[i].seconds : 0;
+  return seconds;
 }
 
 enum { NOTES_MOST = NOTE_COUNT + 2 };
@@ -126,8 +100,8 @@ static int text_rows(const struct report *report, int ranks, struct text_buffer 
     TRY(text_append(out, "  %-20s %10.0f %14.0f %12s  %s", word_of_collective(row).text, row->calls,
                     row->bytes, word_of_seconds(row->seconds / ranks, 6).text,
                     word_of_algorithm(row).text));
-    if (row->fallback)
-      TRY(text_append(out, " (%s)", fallback_reasons[row->fallback].name));
+    if (row->reason)
+      TRY(text_append(out, " (%s)", reason_name(row->reason)));
     if (row->gain > 0)
       TRY(text_append(out, ", predicted gain %s s", word_of_seconds(row->gain / ranks, 6).text));
     TRY(text_append(out, "\n"));
@@ -205,7 +179,7 @@ static int text_network(const struct machine *machine, struct text_buffer *out)
 int report_format_text(const struct report *report, int ranks, const struct machine *machine,
                        struct text_buffer *out)
 {
-  const struct report_row observed = sum_rows(report, FALLBACK_OBSERVING);
+  const struct report_row observed = sum_rows(report, REASON_OBSERVING);
   const char *notes[NOTES_MOST];
   TRY(text_append(out, "remap report: %d ranks", ranks));
   if (machine->hosts)
@@ -224,10 +198,14 @@ int report_format_text(const struct report *report, int ranks, const struct mach
     TRY(text_append(out, "  observed: %s s in native collectives; predicted gain %s s\n",
                     word_of_seconds(observed.seconds / ranks, 6).text,
                     word_of_seconds(observed.gain / ranks, 6).text));
-  for (int fallback = FALLBACK_NONE + 1; fallback < COUNT_OF(fallback_reasons); fallback++)
-    if (sum_rows(report, (enum fallback_reason)fallback).calls > 0)
-      TRY(text_append(out, "  %s: %s\n", fallback_reasons[fallback].name,
-                      fallback_reasons[fallback].sentence));
+  if (sum_seconds_for_safety(report) > 0)
+    TRY(text_append(out,
+                    "  for safety alone, %s s went to the MPI library; --assume-portable gives "
+                    "those calls to remap\n",
+                    word_of_seconds(sum_seconds_for_safety(report) / ranks, 6).text));
+  for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
+    if (sum_rows(report, reason).calls > 0)
+      TRY(text_append(out, "  %s: %s\n", reason_name(reason), reason_sentence(reason)));
   for (int i = 0, count = list_notes(report, machine, notes); i < count; i++)
     TRY(text_append(out, "  note: %s\n", notes[i]));
   return text_program(&report->program, ranks, out);
@@ -247,11 +225,11 @@ static void add_row(const struct report_row *row, int ranks, struct json *json)
   json_add_integer(json, "calls", row->calls);
   json_add_integer(json, "bytes", row->bytes);
   add_seconds(json, "seconds", row->seconds, ranks);
-  if (row->fallback == FALLBACK_OBSERVING)
+  if (row->reason == REASON_OBSERVING)
     add_seconds(json, "predicted_gain_seconds", row->gain, ranks);
-  if (row->fallback) {
-    json_add_string(json, "reason", fallback_reasons[row->fallback].name);
-    json_add_string(json, "explanation", fallback_reasons[row->fallback].sentence);
+  if (row->reason) {
+    json_add_string(json, "reason", reason_name(row->reason));
+    json_add_string(json, "explanation", reason_sentence(row->reason));
   }
   json_close(json, '}');
 }
@@ -314,6 +292,7 @@ int report_format_json(const struct report *report, int ranks, const struct mach
   json_add_integer(&json, "hosts", machine->hosts);
   json_add_bool(&json, "described", machine->described);
   add_seconds(&json, "setup_seconds", report->setup_seconds, ranks);
+  add_seconds(&json, "native_for_safety_seconds", sum_seconds_for_safety(report), ranks);
   json_add_integer(&json, "topologies_reordered", report->topologies);
   json_add_integer(&json, "topologies_not_reordered", report->topologies_refused);
   json_open(&json, "collectives", '[');

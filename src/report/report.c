@@ -73,7 +73,7 @@ static int find_algorithm_index(const struct report_row *row)
 void report_add(struct report *report, struct report_row row)
 {
   for (struct report_row *known = report->rows; known < report->rows + report->row_count; known++)
-    if (known->fallback == row.fallback && known->is_nonblocking == row.is_nonblocking &&
+    if (known->reason == row.reason && known->is_nonblocking == row.is_nonblocking &&
         known->is_padded == row.is_padded && variant_equals(&known->variant, &row.variant)) {
       known->calls += row.calls;
       known->bytes += row.bytes;
@@ -142,8 +142,8 @@ static int compare_rows(const void *left, const void *right)
     return (int)a->variant.collective - (int)b->variant.collective;
   if (a->is_nonblocking != b->is_nonblocking)
     return a->is_nonblocking - b->is_nonblocking;
-  return a->fallback != b->fallback ? (int)a->fallback - (int)b->fallback
-                                    : (a->bytes < b->bytes) - (a->bytes > b->bytes);
+  return a->reason != b->reason ? (int)a->reason - (int)b->reason
+                                : (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
 static int write_json(const struct report *report, int ranks, const struct machine *machine)

@@ -7,36 +7,16 @@
 #include "base/floating_point.h"
 #include "base/text.h"
 #include "report/whole_program.h"
+#include "route/reason.h"
 #include "settings/settings.h"
 
 #include <mpi.h>
-
-/* Why a call went to the MPI library. */
-enum fallback_reason {
-  FALLBACK_NONE,
-  FALLBACK_ASKED,
-  FALLBACK_INTERCOMM,
-  /* The rest are the drop-in's. */
-  FALLBACK_WARMING_UP,
-  FALLBACK_COUNTS,
-  FALLBACK_ARGUMENTS,
-  FALLBACK_ONE_RANK,
-  FALLBACK_OTHER_JOB,
-  FALLBACK_FREEING,
-  FALLBACK_RETURNS_EARLY,
-  FALLBACK_NO_PROGRESS_HOOK,
-  FALLBACK_NO_SHARED_MEMORY,
-  FALLBACK_SETUP_FAILED,
-  FALLBACK_GPU,
-  FALLBACK_SITE,
-  FALLBACK_OBSERVING
-};
 
 /* Each of a call's ranks adds its share of the call and of its bytes, and all of its time. */
 struct report_row {
   struct variant variant; /* without an algorithm if the calls were native or empty */
   int algorithm_index;    /* which, unlike the pointer, means the same on another rank */
-  enum fallback_reason fallback;
+  enum reason reason;
   bool is_nonblocking; /* in the drop-in */
   bool is_padded;      /* an alltoallv that ran as an alltoall, whose algorithm it has */
   double calls, bytes, seconds;

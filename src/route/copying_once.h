@@ -29,10 +29,10 @@ static inline bool selection_copies_once(const struct selector *selector,
 
 /* A request cannot fall back with the other ranks, so it leaves such blocks to MPI's single copy.
  */
-static inline bool selection_leaves_copy_to_mpi(const struct call_traits *call_traits)
+static inline bool selection_leaves_copy_to_mpi(const struct selection_key *key, size_t bytes)
 {
-  const struct collective_traits *traits = &collective_traits[call_traits->collective];
-  return call_traits->alone && call_traits->bytes > COPIED_TWICE_BYTES_MOST && !traits->reduces &&
+  const struct collective_traits *traits = &collective_traits[key->collective];
+  return key->alone && bytes > COPIED_TWICE_BYTES_MOST && !traits->reduces &&
          traits->layout != LAYOUT_VECTOR;
 }
 

@@ -102,24 +102,20 @@ struct algorithm_spec policy_complete(const struct policy *policy, struct algori
   return spec;
 }
 
-static const struct rule *find_rule(const struct policy *policy, int hosts,
-                                    enum collective collective, size_t bytes)
-{
-  for (size_t i = policy->first_rule[collective]; i < policy->first_rule[collective + 1]; i++) {
-    const struct rule *rule = &policy->rules[i];
-    if (range_includes(rule->bytes, bytes) && range_includes(rule->hosts, (size_t)hosts))
-      return rule;
-  }
-  return NULL;
-}
-
-struct algorithm_spec policy_spec(const struct policy *policy, const struct machine *machine,
-                                  enum collective collective, size_t bytes,
-                                  const struct rule **rule)
+const struct algorithm_spec *policy_spec(const struct policy *policy, int hosts,
+                                         enum collective collective, size_t bytes,
+                                         const struct rule **found)
 {
   const struct algorithm_spec *forced = &policy->forced[collective];
-  *rule = spec_equals(forced, &(struct algorithm_spec){0})
-              ? find_rule(policy, machine->hosts, collective, bytes)
-              : NULL;
-  return policy_complete(policy, *rule ? (*rule)->spec : *forced);
+  for (size_t i = policy->first_rule[collective];
+       i < policy->first_rule[collective + 1] && spec_equals(forced, &(struct algorithm_spec){0});
+       i++) {
+    const struct rule *rule = &policy->rules[i];
+    if (!range_includes(rule->bytes, bytes) || !range_includes(rule->hosts, (size_t)hosts))
+      continue;
+    if (found)
+      *found = rule;
+    return &rule->spec;
+  }
+  return forced;
 }

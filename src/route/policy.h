@@ -33,10 +33,10 @@ int policy_create(const struct settings *settings, int ranks, file_reader *reade
 void policy_destroy(struct policy *policy);
 
 /* The collective's own setting unless that is plain `auto`, or else the first matching rule, which
- * *rule then points to. */
-struct algorithm_spec policy_spec(const struct policy *policy, const struct machine *machine,
-                                  enum collective collective, size_t bytes,
-                                  const struct rule **rule);
+ * *found then points to unless `found` is NULL. */
+const struct algorithm_spec *policy_spec(const struct policy *policy, int hosts,
+                                         enum collective collective, size_t bytes,
+                                         const struct rule **found);
 
 /* Fills in the parameters that the settings give for all collectives. */
 struct algorithm_spec policy_complete(const struct policy *policy, struct algorithm_spec spec);

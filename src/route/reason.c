@@ -1,39 +1,49 @@
-/* Why an algorithm was chosen, in words. */
-#include "route/selection.h"
+#include "route/reason.h"
 
-#include <stdio.h>
+static const struct {
+  const char *name, *sentence;
+} reasons[REASON_COUNT] = {
+    [REASON_ASKED] = {"asked", "A setting or a rule asks for the MPI library's own."},
+    [REASON_INTERCOMM] = {"intercommunicator", "Intercommunicators are left to the MPI library."},
+    [REASON_WARMING_UP] = {"warming-up",
+                           "The communicator had not yet had enough calls or bytes to "
+                           "repay the set-up (warm-up-calls, warm-up-bytes)."},
+    [REASON_NOT_SET_UP] = {"not-set-up",
+                           "The communicator was not set up as it was made, and this call cannot "
+                           "wait for all ranks to do that (warm-up-calls=0)."},
+    [REASON_COUNTS] = {"untrusted-counts",
+                       "Programs often give such a call receive counts that are too large, which "
+                       "only the MPI library allows for (assume-portable)."},
+    [REASON_USER_OP] = {"user-op", "A program's own op may rely on how the MPI library cuts and "
+                                   "groups its operands (assume-portable)."},
+    [REASON_ARGUMENTS] = {"arguments", "The MPI standard does not define the call, such as a sum "
+                                       "of MPI_CHAR."},
+    [REASON_ONE_RANK] = {"one-rank", "The communicator has one rank."},
+    [REASON_OTHER_JOB] = {"other-job", "The communicator has processes from outside this job."},
+    [REASON_FREEING] = {"freeing", "The call came from a delete callback of its communicator."},
+    [REASON_RETURNS_EARLY] = {"returns-early",
+                              "The MPI library lets some ranks leave such a call before others "
+                              "enter it, and programs rely on that (assume-portable)."},
+    [REASON_NO_PROGRESS_HOOK] =
+        {"no-progress-hook",
+         "This MPI library cannot advance remap's requests inside its own calls. That needs Open "
+         "MPI, or MPICH 4.3 or later without MPI_THREAD_MULTIPLE."},
+    [REASON_NO_SHARED_MEMORY] =
+        {"no-shared-memory",
+         "The ranks are on one host and got no shared memory; a note says why, unless more "
+         "communicators were alive than shared-memory-limit allows."},
+    [REASON_SETUP_FAILED] = {"setup-failed", "Some rank lacked the memory to set up or to plan."},
+    [REASON_GPU] = {"gpu", "Some rank has a GPU and a GPU-aware MPI; set assume-host-memory if no "
+                           "buffer of a collective is on a device."},
+    [REASON_SITE] = {"site-configuration", "The site's configuration has a fault."},
+    [REASON_OBSERVING] = {"observing", "The observe setting is on."}};
 
-void selection_format_reason(const struct selection_key *key, const struct algorithm_spec *asked,
-                             const struct rule *rule, const char *asker,
-                             const struct variant *chosen, int candidates, size_t size,
-                             char *reason)
+const char *reason_name(enum reason reason)
 {
-  const char *name = asked->native ? "native" : asked->algorithm ? asked->algorithm->name : NULL;
-  const char *need = key->needs & FIXED_TREE    ? "give reproducible bits"
-                     : key->needs & KEEPS_ORDER ? "keep a non-commutative op's operands in order"
-                     : key->needs               ? "need little memory for such long elements"
-                                                : NULL;
-  char source[64];
-  if (rule)
-    (void)snprintf(source, sizeof source, "Line %d of the rules file", rule->line);
-  else if (asker)
-    (void)snprintf(source, sizeof source, "%s", asker);
-  else
-    (void)snprintf(source, sizeof source, "The %s setting", collective_name(key->collective));
+  return reasons[reason].name;
+}
 
-  if (name && (!chosen || chosen->algorithm == asked->algorithm))
-    (void)snprintf(reason, size, "%s asks for %s.", source, name);
-  else if (name)
-    (void)snprintf(reason, size,
-                   "%s asks for %s, which cannot %s, so it gives way to the fastest of %d "
-                   "candidates that can.",
-                   source, name,
-                   asked->native && !(key->needs & FIXED_TREE) ? "take this count or type"
-                   : need                                      ? need
-                                                               : "serve so irregular a machine",
-                   candidates);
-  else
-    (void)snprintf(reason, size,
-                   "The cost model predicts it to be the fastest of %d candidates%s%s.", candidates,
-                   need ? " that " : "", need ? need : "");
+const char *reason_sentence(enum reason reason)
+{
+  return reasons[reason].sentence;
 }

@@ -6,44 +6,9 @@
 #include "remap/model/flows.h"
 #include "route/copying_once.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
-
-enum {
-  /* Elements longer than this are worth a look at how many a rank takes in at once. */
-  FINE_UNIT_BYTES = 1 << 10,
-  WIDEST_RADIX = 64
-};
-
-/* A block cannot be shorter than an element. With too few of them to go round, a rank that has many
- * peers at once needs room for an element from each, which is many times the vector. */
-static bool has_coarse_elements(const struct machine *machine,
-                                const struct call_traits *call_traits)
-{
-  return call_traits->unit > FINE_UNIT_BYTES &&
-         call_traits->bytes / call_traits->unit <
-             (size_t)PIPELINE_STAGES * (size_t)GREATER(machine->ranks, WIDEST_RADIX);
-}
-
-struct selection_key selection_key_of(const struct policy *policy, const struct machine *machine,
-                                      const struct call_traits *call_traits,
-                                      const struct rule **rule)
-{
-  const enum collective collective = call_traits->collective;
-  struct selection_key key = {.collective = collective, .alone = call_traits->alone};
-  key.spec = policy_spec(policy, machine, collective, call_traits->bytes, rule);
-  key.shared = call_traits->may_share && !selection_leaves_copy_to_mpi(call_traits) &&
-               !collective_traits[collective].sizes_unknown;
-  key.needs |= call_traits->ordered ? KEEPS_ORDER : 0;
-  key.needs |= policy->reproducible && call_traits->rounded ? KEEPS_ORDER | FIXED_TREE : 0;
-  key.needs |= !key.spec.algorithm && has_coarse_elements(machine, call_traits) ? FEW_PEERS : 0;
-  /* Some rank's count might not fit an int. */
-  if (key.needs & FIXED_TREE || call_traits->bytes > INT_MAX)
-    key.spec.native = false;
-  return key;
-}
 
 static struct variant apply_spec(struct variant variant, const struct algorithm_spec *spec)
 {
@@ -80,7 +45,7 @@ static int list_variants(const struct selector *selector, const struct algorithm
   for (int row = 0; (algorithm = algorithm_at(key->collective, row)); row++) {
     struct variant variant;
     if ((only ? algorithm != only : algorithm->traits & left_out) ||
-        key->needs & ~algorithm->traits)
+        key->required & ~algorithm->traits)
       continue;
     for (int i = 0; algorithm_variant(key->collective, algorithm, i, &variant); i++)
       count = add_new(apply_spec(variant, &key->spec), candidates, count);
@@ -100,7 +65,7 @@ enum mapper selection_mapper(const struct selector *selector, const struct varia
 {
   const enum pattern pattern = variant->algorithm->pattern;
   const enum mapper mapper = selector->policy->mapper;
-  if (selector->key.needs & KEEPS_ORDER || pattern == PATTERN_GIVEN)
+  if (selector->key.required & KEEPS_ORDER || pattern == PATTERN_GIVEN)
     return MAPPER_NONE;
   if (!mapper_computes(mapper))
     return mapper;

@@ -45,26 +45,10 @@ static inline rating rating_of(double seconds, int candidate)
 struct selection_key {
   enum collective collective;
   struct algorithm_spec spec;
-  unsigned needs; /* traits; KEEPS_ORDER makes ranks the positions */
-  bool shared;    /* shared memory can be used */
-  bool alone;     /* planning may not wait for another rank, so no search mapper runs */
+  unsigned required; /* traits of the algorithm; KEEPS_ORDER makes ranks the positions */
+  bool shared;       /* shared memory can be used */
+  bool alone;        /* planning may not wait for another rank, so no search mapper runs */
 };
-
-/* What is known of a call before the settings have their say. */
-struct call_traits {
-  enum collective collective;
-  size_t bytes;
-  bool ordered;   /* it reduces with an op that is not commutative */
-  bool rounded;   /* it reduces, and the grouping of operands can change the result */
-  size_t unit;    /* if it reduces: the bytes that the op takes at a time */
-  bool may_share; /* the call can have shared memory */
-  bool alone;
-};
-
-/* *rule is as policy_spec() gives it. */
-struct selection_key selection_key_of(const struct policy *policy, const struct machine *machine,
-                                      const struct call_traits *call_traits,
-                                      const struct rule **rule);
 
 struct selector {
   const struct policy *policy;   /* borrowed */
@@ -72,8 +56,8 @@ struct selector {
   struct selection_key key;
 };
 
-/* Lists the variants that the spec allows and that meet the needs. Where there is none, it falls
- * back to any algorithm that meets them, and *fell_back says so. */
+/* Lists the variants that the spec allows and that have the required traits. Where there is none,
+ * it falls back to any algorithm that has them, and *fell_back says so. */
 int selection_list(const struct selector *selector, struct variant candidates[CANDIDATES_MAX],
                    bool *fell_back);
 
@@ -125,12 +109,5 @@ int selection_summarise(const struct selector *selector, const struct variant *v
 /* Its time is HUGE_VAL for a cost summary without blocks. */
 struct segmentation selection_segmentation(const struct selector *selector,
                                            const struct cost_summary *summary, int class_index);
-
-/* One sentence. `asked` and `rule` are what policy_spec() gave; `asker` names what stood in
- * for the collective's setting, or is NULL; `chosen` is NULL for native. */
-void selection_format_reason(const struct selection_key *key, const struct algorithm_spec *asked,
-                             const struct rule *rule, const char *asker,
-                             const struct variant *chosen, int candidates, size_t size,
-                             char *reason);
 
 #endif

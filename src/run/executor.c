@@ -61,7 +61,9 @@ static int advance_round(struct operation *operation, struct stage *stage,
     const struct transfer_step step = step_of(operation, stage, stage->message);
     TRY(transport_for(operation, step.message)->deliver(step, done));
   }
-  return *done && operation->shared ? shm_transport.flush(operation, stage, done) : 0;
+  return *done && operation->sharing == SHARING_IN_ORDER
+             ? shm_transport.flush(operation, stage, done)
+             : 0;
 }
 
 static inline void take_fragment(struct operation *operation, struct stage *stage, size_t fragment)
@@ -154,7 +156,7 @@ int executor_poll(struct operation *operation, bool wait)
   int error = 0;
   if (operation->pending)
     error = p2p_poll(operation, wait && !executor_awaits_shm(operation));
-  else if (operation->tagged && ++operation->polls % POLLS_PER_DRIVE == 0)
+  else if (operation->sharing == SHARING_BY_TAG && ++operation->polls % POLLS_PER_DRIVE == 0)
     error = p2p_drive(operation->endpoint);
   return error ? abandon(operation, error) : 0;
 }

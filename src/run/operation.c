@@ -120,38 +120,34 @@ static bool fits_shm(const struct cost_summary *summary, size_t longest_block)
 
 int operation_prepare(struct endpoint *endpoint, const struct program *program,
                       const struct cost_summary *summary, size_t longest, const struct data *data,
-                      bool may_share, struct workspace *workspace, struct operation *operation)
+                      enum sharing wanted, struct workspace *workspace, struct operation *operation)
 {
   operation->endpoint = endpoint;
   operation->program = program;
   operation->data = *data;
-  operation->single_copy =
-      operation->may_copy_once && endpoint->shm.has_all && !endpoint->shm.single_copy.refused;
-  if (operation->single_copy) {
-    operation->prepared_with.summary = summary;
-    operation->prepared_with.longest = longest;
-    operation->prepared_with.workspace = workspace;
-    longest = data->bytes;
-    may_share = false;
-  }
-  operation_cut(longest, operation);
+  const struct shm *shm = &endpoint->shm;
+  if (wanted == SHARING_SINGLE_COPY && (!shm->has_all || shm->single_copy.refused))
+    wanted = SHARING_IN_ORDER;
+  operation->prepared_with.summary = summary;
+  operation->prepared_with.longest = longest;
+  operation->prepared_with.workspace = workspace;
+  operation_cut(wanted == SHARING_SINGLE_COPY ? data->bytes : longest, operation);
   const size_t longest_block = operation->first_block + (operation->first_longer ? data->unit : 0);
   /* A short budget may have left shared memory too few stages to keep the network busy. */
-  const struct shm *shm = &endpoint->shm;
   const size_t stages = LESSER(operation->fragments, PIPELINE_STAGES);
-  operation->tagged = may_share && (operation->in_background || data->bytes == UNKNOWN_BYTES);
-  operation->shared = may_share && !operation->tagged && fits_shm(summary, longest_block) &&
-                      (shm->has_all || stages <= (size_t)shm->stages);
+  const bool in_order = wanted == SHARING_IN_ORDER && fits_shm(summary, longest_block) &&
+                        (shm->has_all || stages <= (size_t)shm->stages);
+  operation->sharing = wanted == SHARING_IN_ORDER && !in_order ? SHARING_NONE : wanted;
   /* What a program has written last is still in the core's cache, and it reads the results from
    * their start. */
-  operation->backwards = may_share && shm->has_all;
+  operation->backwards = wanted != SHARING_NONE && shm->has_all;
   operation->checks_lengths =
       data->uneven && data->bytes == UNKNOWN_BYTES && program->packed_blocks;
   operation->whole_runs =
       program->vector || (!data->uneven && operation->fragments == 1 && summary->blocks == 1);
   operation->plain_rows = operation->whole_runs && !program->vector;
-  operation->stage_count = operation->shared ? LESSER((int)stages, shm->stages) : (int)stages;
-  operation->fast_path = operation->shared && shm->has_all && !program->packs_copies;
+  operation->stage_count = in_order ? LESSER((int)stages, shm->stages) : (int)stages;
+  operation->fast_path = in_order && shm->has_all && !program->packs_copies;
 
   const size_t scratch = measure_scratch(operation, NULL);
   const size_t pack_buffer = operation->fast_path ? 0

@@ -15,23 +15,17 @@
 #include "run/transport/endpoint.h"
 #include "run/workspace.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 struct extent {
   char *address;
   size_t bytes;
-};
-
-/* A message as MPI takes it. */
-struct elements {
-  void *address;
-  int count;
-  MPI_Datatype type;
 };
 
 /* Packed bytes: one vector at `base`, equal blocks from `base` on, or blocks as `table` says. */
 struct buffer {
   char *base;
   const struct extent *table;
-  const struct elements *typed; /* or NULL; what MPI gets in place of each block of the table */
 };
 
 #define UNKNOWN_BYTES ((size_t)PTRDIFF_MAX)
@@ -66,26 +60,25 @@ struct stage {
   uint64_t pooled_turn;
 };
 
+/* How messages travel between the ranks of a host. */
+enum sharing {
+  SHARING_NONE,       /* through MPI */
+  SHARING_IN_ORDER,   /* through shared memory, for one blocking call at a time */
+  SHARING_BY_TAG,     /* the same where there is room, beside those of other operations */
+  SHARING_SINGLE_COPY /* copied by the kernel */
+};
+
 struct operation {
   /* Set by the caller. Tables must be there for operation_prepare(); the rest may change later. */
   struct buffer buffers[2]; /* AREA_INPUT and AREA_OUTPUT */
   int tag;
-  bool returns_early; /* no flow control may hold its sends back */
-  bool accepts_less;  /* a message, which is one block, may be shorter than its receive */
-  bool sends_empty_blocks;
-  bool in_background; /* others may be under way on its communicator; needed for preparing */
-
-  bool may_copy_once; /* its plan suits that, and it is blocking; likewise */
 
   struct endpoint *endpoint;
   const struct program *program;
   struct data data;
-  bool shared;      /* messages inside a host go through shared memory */
-  bool tagged;      /* or they do so where there is room, beside those of other operations */
-  bool fast_path;   /* it is `shared` and there are no other messages, so one stage can simply run
-                       straight on */
-  bool single_copy; /* in place of those three: all messages are copied by the kernel */
-  bool backwards;   /* the last fragment goes first */
+  enum sharing sharing;
+  bool fast_path; /* all messages are shared in order, so one stage can simply run straight on */
+  bool backwards; /* the last fragment goes first */
   bool checks_lengths; /* of messages that hold several blocks whose sizes the ranks do not share */
   bool whole_runs;     /* the blocks of a piece lie side by side */
   bool plain_rows;     /* likewise, and they are equal and not those of a vector */
@@ -93,7 +86,7 @@ struct operation {
     const struct cost_summary *summary;
     size_t longest;
     struct workspace *workspace;
-  } prepared_with; /* kept if it has `single_copy`, which may be refused */
+  } prepared_with; /* kept for a single copy, which may be refused */
   size_t fragment_bytes, fragments;
   size_t first_block, first_longer; /* as in a stage, for a full fragment */
   size_t *scratch_offsets;          /* by scratch block, if blocks are uneven */
@@ -106,11 +99,12 @@ struct operation {
   struct stage stages[PIPELINE_STAGES];
 };
 
-/* Fragments have about `longest` bytes. `may_share` lets it use shared memory. The operation can
+/* Fragments have about `longest` bytes. It gets the sharing that is `wanted` where it can. It can
  * then be started any number of times, until the workspace is put to another use. */
 int operation_prepare(struct endpoint *endpoint, const struct program *program,
                       const struct cost_summary *summary, size_t longest, const struct data *data,
-                      bool may_share, struct workspace *workspace, struct operation *operation);
+                      enum sharing wanted, struct workspace *workspace,
+                      struct operation *operation);
 
 /* The part of that which sets the fragments, from `program` and `data`. */
 void operation_cut(size_t longest, struct operation *operation);

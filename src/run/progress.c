@@ -139,12 +139,10 @@ void progress_rest(struct backoff *backoff, bool moved, bool oversubscribed)
     sched_yield();
 }
 
-int progress_await_shm(const struct operation *operation, struct backoff *backoff, bool moved)
+int progress_await_shm(const struct endpoint *endpoint, struct backoff *backoff, bool moved)
 {
-  progress_rest(backoff, moved, operation->endpoint->oversubscribed);
-  return !operation->pending && (backoff->idle_turns + 1) % TURNS_PER_PROBE == 0
-             ? p2p_drive(operation->endpoint)
-             : 0;
+  progress_rest(backoff, moved, endpoint->oversubscribed);
+  return (backoff->idle_turns + 1) % TURNS_PER_PROBE == 0 ? p2p_drive(endpoint) : 0;
 }
 
 int progress_drive_mpi_if_due(struct endpoint *endpoint)
@@ -174,7 +172,7 @@ int progress_run(struct operation *operation)
     const int pending = operation->pending;
     TRY(executor_poll(operation, only_mpi));
     if (!only_mpi)
-      TRY(progress_await_shm(operation, &backoff, moved || operation->pending < pending));
+      TRY(progress_await_shm(operation->endpoint, &backoff, moved || operation->pending < pending));
   }
 }
 

@@ -21,7 +21,7 @@ struct progress_item {
 
 /* How long a waiting loop has been idle. Starts zeroed. */
 struct backoff {
-  unsigned idle_turns;
+  unsigned idle_turns, spins;
 };
 
 /* Lets items advance inside the MPI library's own calls too. Returns whether they will. */
@@ -52,7 +52,23 @@ static inline bool progress_turn(void)
 void progress_rest(struct backoff *backoff, bool moved, bool oversubscribed);
 
 /* The same for a loop that waits for shared memory, and must drive MPI's progress meanwhile. */
-int progress_await_shm(const struct operation *operation, struct backoff *backoff, bool moved);
+int progress_await_shm(const struct endpoint *endpoint, struct backoff *backoff, bool moved);
+
+enum { SPINS_PER_TURN = 16 }; /* within which a peer on another core answers, if it is there */
+
+/* Call it after each look at shared memory. Without a pause, looking would keep taking the line
+ * away from the core that is writing it. */
+static inline int progress_spin(const struct endpoint *endpoint, struct backoff *backoff)
+{
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+  return ++backoff->spins % SPINS_PER_TURN == 0 || endpoint->oversubscribed
+             ? progress_await_shm(endpoint, backoff, progress_turn())
+             : 0;
+}
 
 /* After a call that may not have entered MPI, on whose progress the caller's own messages depend.
  * Entering it every time, or even reading a clock, would be much of a short call's time. */

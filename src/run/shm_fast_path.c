@@ -4,32 +4,17 @@
 #include "run/transport/shm_transfer.h"
 #include "run/transport/single_copy.h"
 
-enum { SPINS_PER_TURN = 16 };
-
-/* Polling without a pause would keep taking the line away from the core that is writing it. */
-static inline void relax(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  __asm__ volatile("yield");
-#endif
-}
-
 /* Takes one of the transport's steps until it is done. */
 __attribute__((noinline)) static int finish(int (*take)(struct transfer_step, bool *),
                                             struct operation *operation, const struct round *round,
                                             const struct message *message)
 {
-  struct backoff backoff = {0};
-  for (unsigned spins = 1;; spins++) {
+  for (struct backoff backoff = {0};;) {
     bool done = true;
     TRY(take((struct transfer_step){operation, operation->stages, round, message}, &done));
     if (done)
       return 0;
-    relax();
-    if (spins % SPINS_PER_TURN == 0 || operation->endpoint->oversubscribed)
-      TRY(progress_await_shm(operation, &backoff, progress_turn()));
+    TRY(progress_spin(operation->endpoint, &backoff));
   }
 }
 
@@ -38,15 +23,16 @@ static int flush(struct transfer_step step, bool *done)
   return shm_transport.flush(step.operation, step.stage, done);
 }
 
-/* A peer on another core that is in the same call answers within these few spins. */
 static ALWAYS_INLINE int receive(struct transfer_step step, struct shm_channel *channel,
                                  struct extent expected)
 {
   const struct shm_cell *cell = NULL;
   size_t bytes = 0;
-  for (int spins = 0; !(cell = shm_peek(channel, step.message->mutual, &bytes)); relax())
-    if (++spins == SPINS_PER_TURN || step.operation->endpoint->oversubscribed)
+  for (struct backoff backoff = {0}; !(cell = shm_peek(channel, step.message->mutual, &bytes));) {
+    if (backoff.spins == SPINS_PER_TURN)
       return finish(shm_transport.deliver, step.operation, step.round, step.message);
+    TRY(progress_spin(step.operation->endpoint, &backoff));
+  }
   return shm_take(step, channel, expected, cell, bytes);
 }
 
@@ -107,10 +93,10 @@ int shm_fast_path_copy_once(struct operation *operation)
     TRY(finish(has_ended, operation, NULL, NULL));
   }
   if (!endpoint->shm.single_copy.refused)
-    return progress_drive_mpi(endpoint);
+    return 0;
   const struct data data = operation->data;
   TRY(operation_prepare(endpoint, operation->program, operation->prepared_with.summary,
-                        operation->prepared_with.longest, &data, true,
+                        operation->prepared_with.longest, &data, SHARING_IN_ORDER,
                         operation->prepared_with.workspace, operation));
   return operation->fast_path ? shm_fast_path_run(operation) : progress_run(operation);
 }

@@ -8,7 +8,7 @@
 /* For an operation that has `fast_path`: does what progress_run() would. */
 int shm_fast_path_run(struct operation *operation);
 
-/* The same for one that has `single_copy`. If the kernel refuses, the operation is prepared anew
+/* The same for a single copy. If the kernel refuses, the operation is prepared anew
  * without it and run again, which is safe because it has changed none of its inputs. */
 int shm_fast_path_copy_once(struct operation *operation);
 

@@ -45,6 +45,9 @@ static const struct setting_row rows[SETTING_COUNT] = {
     [SETTING_ASSUME_HOST_MEMORY] = {"assume-host-memory", KIND_SWITCH, "off", ON_OR_OFF,
                                     "Promise the drop-in that no collective is given GPU memory.",
                                     0, 0},
+    [SETTING_ASSUME_PORTABLE] =
+        {"assume-portable", KIND_SWITCH, "off", ON_OR_OFF,
+         "Promise the drop-in that the program relies on nothing beyond MPI's standard.", 0, 0},
     [SETTING_TRUST_COUNTS] = {"trust-counts", KIND_SWITCH, "off", ON_OR_OFF,
                               "Promise the drop-in that receive counts equal what is sent.", 0, 0},
     [SETTING_WARM_UP_CALLS] = {"warm-up-calls", KIND_INTEGER, "500", "0 to 1000000000",

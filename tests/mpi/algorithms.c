@@ -49,7 +49,7 @@ static void sweep_collective(MPI_Comm comm, remap_comm wrapper, enum check_colle
         collective, counts[i ? (first + i) % COUNT_OF(counts) : 0], (first + i) % size, random);
     if (i == 0 && call.op == OP_USER_COMPOSE) /* which most algorithms give way to */
       call.op = OP_SUM;
-    call.form = i % 3 == 2 ? check_form_draw(collective, random) : FORM_BLOCKING;
+    call.form = i % 3 == 2 ? check_form_draw(collective, random) : CHECK_BLOCKING;
     EXPECT(trial_run(&call, comm, wrapper));
   }
 }
@@ -125,10 +125,10 @@ static void native_on_request(void)
     const remap_explanation explanation = explain(wrapper, name, 5, 0);
     int calls = 0;
     EXPECT(explains(&explanation, "native"));
-    for (int form = 0; form < FORM_COUNT; form++)
+    for (int form = 0; form < CHECK_FORM_COUNT; form++)
       if (check_collective_offers(collective, form)) {
         EXPECT_RIGHT(comm, wrapper, collective, form, .count = 5, .root = 1, .seed = 2);
-        calls += form != FORM_PERSISTENT;
+        calls += form != CHECK_PERSISTENT;
       }
     EXPECT(counter_of(wrapper, REMAP_COUNTER_NATIVE_CALLS) >= calls);
     wrapper_free(&wrapper);

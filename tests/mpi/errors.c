@@ -99,7 +99,7 @@ static void bad_arguments_are_local(void)
       call_with_bad_arguments(comm, wrapper);
     for (int collective = 0; collective < CHECK_COLLECTIVE_COUNT; collective++)
       EXPECT_RIGHT(comm, wrapper, collective, .count = 1);
-    EXPECT_RIGHT(comm, wrapper, CHECK_BCAST, FORM_NONBLOCKING, .count = 1);
+    EXPECT_RIGHT(comm, wrapper, CHECK_BCAST, CHECK_NONBLOCKING, .count = 1);
   }
   wrapper_free(&wrapper);
   MPI_Comm_free(&comm);

@@ -61,7 +61,7 @@ static void wrapper_exercise(MPI_Comm comm, uint64_t random)
     const int count = random_below(&random, 2 << random_below(&random, has_blocks ? 13 : 15));
     const int root = random_below(&random, size_of(comm));
     struct check_case call = check_case_draw(collective, count, root, &random);
-    call.form = random_below(&random, 2) ? check_form_draw(collective, &random) : FORM_BLOCKING;
+    call.form = random_below(&random, 2) ? check_form_draw(collective, &random) : CHECK_BLOCKING;
     EXPECT(trial_run(&call, comm, wrapper));
   }
   wrapper_free(&wrapper);

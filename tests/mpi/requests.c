@@ -28,7 +28,7 @@ static void trial_begin(const struct check_case *call, remap_comm wrapper, struc
 {
   trial_create(call, WORLD, trial);
   EXPECT_SUCCESS(trial_call(trial, wrapper));
-  if (call->form == FORM_PERSISTENT)
+  if (call->form == CHECK_PERSISTENT)
     EXPECT_SUCCESS(remap_start(&trial->request));
 }
 
@@ -36,7 +36,7 @@ static void trial_end(struct trial *trial)
 {
   EXPECT_SUCCESS(remap_wait(&trial->request));
   EXPECT(trial_is_right(trial));
-  EXPECT_EQUAL(trial->request != REMAP_REQUEST_NULL, trial->call.form == FORM_PERSISTENT);
+  EXPECT_EQUAL(trial->request != REMAP_REQUEST_NULL, trial->call.form == CHECK_PERSISTENT);
   if (trial->request)
     EXPECT_SUCCESS(remap_request_free(&trial->request));
   EXPECT(trial->request == REMAP_REQUEST_NULL);
@@ -47,12 +47,12 @@ static void trial_end(struct trial *trial)
 REQUEST_TEST(starting_waits_for_nobody)
 {
   for (int collective = 0; collective < CHECK_COLLECTIVE_COUNT; collective++)
-    for (int form = FORM_NONBLOCKING; form <= FORM_PERSISTENT; form++) {
+    for (int form = CHECK_NONBLOCKING; form <= CHECK_PERSISTENT; form++) {
       struct trial trial;
       if (world_rank > 0)
         MPI_Recv(NULL, 0, MPI_BYTE, world_rank - 1, 0, WORLD, MPI_STATUS_IGNORE);
       trial_begin(&(struct check_case){collective, form,
-                                       .count = form == FORM_PERSISTENT ? 3 : 20000, .root = 1},
+                                       .count = form == CHECK_PERSISTENT ? 3 : 20000, .root = 1},
                   wrapper, &trial);
       if (world_rank + 1 < world_size)
         MPI_Ssend(NULL, 0, MPI_BYTE, world_rank + 1, 0, WORLD);
@@ -90,7 +90,7 @@ REQUEST_TEST(many_are_in_flight_and_end_in_any_order)
   for (int i = 0; i < COUNT_OF(trials); i++) {
     const int collective = random_below(&random, CHECK_COLLECTIVE_COUNT);
     struct check_case call = check_case_draw(collective, i % 5 ? 7 : 3000, i % world_size, &random);
-    call.form = i % 4 ? FORM_NONBLOCKING : FORM_PERSISTENT;
+    call.form = i % 4 ? CHECK_NONBLOCKING : CHECK_PERSISTENT;
     trial_begin(&call, wrapper, &trials[i]);
     if (i % 8 == 7)
       EXPECT_RIGHT(WORLD, wrapper, CHECK_ALLGATHER, .count = 10 * i);
@@ -103,11 +103,11 @@ REQUEST_TEST(many_are_in_flight_and_end_in_any_order)
 /* Rank 0 goes on to a call that the others reach only when their request, which needs it, ends. */
 REQUEST_TEST(any_remap_call_advances_requests)
 {
-  const struct check_case sum = {CHECK_ALLREDUCE, FORM_NONBLOCKING, .count = 50000};
+  const struct check_case sum = {CHECK_ALLREDUCE, CHECK_NONBLOCKING, .count = 50000};
   remap_comm other = wrapper_create(WORLD, "mapper=auto");
   remap_comm native = wrapper_create(WORLD, "allreduce=native");
   remap_comm wrappers[] = {wrapper, other, native};
-  EXPECT_RIGHT(WORLD, native, CHECK_BARRIER, FORM_NONBLOCKING, .count = 0);
+  EXPECT_RIGHT(WORLD, native, CHECK_BARRIER, CHECK_NONBLOCKING, .count = 0);
   for (int turn = 0; turn < 4 * COUNT_OF(wrappers); turn++) {
     struct trial trial;
     trial_begin(&sum, wrapper, &trial);
@@ -115,7 +115,7 @@ REQUEST_TEST(any_remap_call_advances_requests)
       EXPECT_SUCCESS(remap_wait(&trial.request));
     /* A miss, a hit, and then the same for a request. */
     EXPECT_RIGHT(WORLD, wrappers[turn / 4], CHECK_ALLREDUCE,
-                 turn % 4 < 2 ? FORM_BLOCKING : FORM_NONBLOCKING, .count = 2);
+                 turn % 4 < 2 ? CHECK_BLOCKING : CHECK_NONBLOCKING, .count = 2);
     trial_end(&trial);
   }
   wrapper_free(&native);
@@ -126,7 +126,7 @@ REQUEST_TEST(testing_alone_completes_a_request)
 {
   struct trial trial;
   int done = 0;
-  trial_create(&(struct check_case){CHECK_ALLREDUCE, FORM_NONBLOCKING, .count = 9000}, WORLD,
+  trial_create(&(struct check_case){CHECK_ALLREDUCE, CHECK_NONBLOCKING, .count = 9000}, WORLD,
                &trial);
   if (world_rank == 1)
     MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
@@ -150,7 +150,7 @@ REQUEST_TEST(waitall_advances_both_kinds)
     MPI_Request message = MPI_REQUEST_NULL;
     MPI_Status status;
     int value = 0;
-    trial_begin(&(struct check_case){CHECK_ALLREDUCE, FORM_NONBLOCKING, .count = 50000}, wrapper,
+    trial_begin(&(struct check_case){CHECK_ALLREDUCE, CHECK_NONBLOCKING, .count = 50000}, wrapper,
                 &trial);
     if (world_rank == 0) {
       MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 9, WORLD, &message);
@@ -170,7 +170,7 @@ REQUEST_TEST(a_persistent_request_reads_its_buffer_at_each_start)
 {
   struct trial trial;
   int done = 0;
-  trial_create(&(struct check_case){CHECK_ALLREDUCE, FORM_PERSISTENT, .count = 700,
+  trial_create(&(struct check_case){CHECK_ALLREDUCE, CHECK_PERSISTENT, .count = 700,
                                     .layout = LAYOUT_STRIDED},
                WORLD, &trial);
   EXPECT_SUCCESS(trial_call(&trial, wrapper));
@@ -189,7 +189,7 @@ REQUEST_TEST(a_persistent_request_reads_its_buffer_at_each_start)
 REQUEST_TEST(a_datatype_may_be_freed_during_a_request)
 {
   for (int i = 0; i < 4; i++) {
-    const enum check_form form = i % 2 ? FORM_NONBLOCKING : FORM_PERSISTENT;
+    const enum check_form form = i % 2 ? CHECK_NONBLOCKING : CHECK_PERSISTENT;
     struct trial trial;
     const struct check_case call = {i < 2 ? CHECK_ALLREDUCE : CHECK_ALLTOALLW,
                                     form,
@@ -205,7 +205,7 @@ REQUEST_TEST(a_datatype_may_be_freed_during_a_request)
       shape_destroy(&trial.receive.shapes[shape]);
     /* Its types would take the same handles. */
     EXPECT_RIGHT(WORLD, wrapper, CHECK_BCAST, .count = 1, .width = 3, .layout = LAYOUT_REVERSED);
-    if (form == FORM_PERSISTENT)
+    if (form == CHECK_PERSISTENT)
       EXPECT_SUCCESS(remap_start(&trial.request));
     trial_end(&trial);
   }
@@ -236,7 +236,7 @@ static void a_failed_start_leaves_its_rank_in_step(void)
     EXPECT_EQUAL(remap_ibcast(NULL, -1, MPI_INT, 0, wrapper, &request), MPI_ERR_COUNT);
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
   EXPECT_RIGHT(WORLD, wrapper, CHECK_ALLREDUCE, .count = 2);
-  EXPECT_RIGHT(WORLD, wrapper, CHECK_BCAST, FORM_NONBLOCKING, .count = 2);
+  EXPECT_RIGHT(WORLD, wrapper, CHECK_BCAST, CHECK_NONBLOCKING, .count = 2);
   wrapper_free(&wrapper);
 }
 
@@ -259,7 +259,7 @@ REQUEST_TEST(plain_mpi_calls_advance_requests)
   if (wrapper) /* this MPI has no progress hook */
     return;
 #endif
-  trial_begin(&(struct check_case){CHECK_ALLREDUCE, FORM_NONBLOCKING, .count = 200000}, wrapper,
+  trial_begin(&(struct check_case){CHECK_ALLREDUCE, CHECK_NONBLOCKING, .count = 200000}, wrapper,
               &trial);
   if (world_rank > 0)
     MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);

@@ -124,7 +124,7 @@ static void reported_bytes_are_those_sent(void)
     memset(sent_to, 0, sizeof sent_to);
     for (int collective = 0; collective < CHECK_COLLECTIVE_COUNT; collective++) {
       const bool request = index % 2;
-      EXPECT_RIGHT(WORLD, wrapper, collective, request ? FORM_PERSISTENT : FORM_BLOCKING,
+      EXPECT_RIGHT(WORLD, wrapper, collective, request ? CHECK_PERSISTENT : CHECK_BLOCKING,
                    .count = 100, .root = index % world_size, .seed = 1);
       expect_levels_as_counted(wrapper, &placement);
     }

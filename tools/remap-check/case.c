@@ -41,7 +41,7 @@ bool check_collective_has(enum check_collective collective, unsigned traits)
 
 bool check_collective_offers(enum check_collective collective, enum check_form form)
 {
-  return form != FORM_LARGE_COUNT || collective != CHECK_BARRIER;
+  return form != CHECK_LARGE_COUNT || collective != CHECK_BARRIER;
 }
 
 struct check_case check_case_draw(enum check_collective collective, int count, int root,
@@ -61,8 +61,8 @@ struct check_case check_case_draw(enum check_collective collective, int count, i
 
 enum check_form check_form_draw(enum check_collective collective, uint64_t *random)
 {
-  const enum check_form form = random_below(random, FORM_COUNT);
-  return check_collective_offers(collective, form) ? form : FORM_BLOCKING;
+  const enum check_form form = random_below(random, CHECK_FORM_COUNT);
+  return check_collective_offers(collective, form) ? form : CHECK_BLOCKING;
 }
 
 int check_case_count(const struct check_case *call, int from, int to)

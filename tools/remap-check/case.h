@@ -28,7 +28,13 @@ enum check_collective {
   CHECK_COLLECTIVE_COUNT
 };
 
-enum check_form { FORM_BLOCKING, FORM_LARGE_COUNT, FORM_NONBLOCKING, FORM_PERSISTENT, FORM_COUNT };
+enum check_form {
+  CHECK_BLOCKING,
+  CHECK_LARGE_COUNT,
+  CHECK_NONBLOCKING,
+  CHECK_PERSISTENT,
+  CHECK_FORM_COUNT
+};
 
 /* What the MPI standard says of a collective. */
 enum check_trait {

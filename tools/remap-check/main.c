@@ -94,7 +94,7 @@ static struct check_case case_at(enum check_collective collective, int index, ui
   struct check_case call = check_case_draw(
       collective, counts[index % (int)(sizeof counts / sizeof *counts)], root, random);
   call.form =
-      index % 4 == 3 || index % 5 == 4 ? check_form_draw(collective, random) : FORM_BLOCKING;
+      index % 4 == 3 || index % 5 == 4 ? check_form_draw(collective, random) : CHECK_BLOCKING;
   return call;
 }
 

@@ -157,7 +157,7 @@ bool trial_is_right(struct trial *trial)
 static bool trial_complete(struct trial *trial, remap_comm wrapper)
 {
   int error = trial->request ? MPI_SUCCESS : trial_call(trial, wrapper);
-  if (error == MPI_SUCCESS && trial->call.form == FORM_PERSISTENT)
+  if (error == MPI_SUCCESS && trial->call.form == CHECK_PERSISTENT)
     error = remap_start(&trial->request);
   if (error == MPI_SUCCESS && trial->request)
     error = remap_wait(&trial->request);
@@ -168,7 +168,7 @@ static bool trial_complete(struct trial *trial, remap_comm wrapper)
 static bool trial_complete_barrier(struct trial *trial, MPI_Comm comm, remap_comm wrapper)
 {
   int early = 0;
-  if (trial->call.form == FORM_PERSISTENT && !trial->request &&
+  if (trial->call.form == CHECK_PERSISTENT && !trial->request &&
       trial_call(trial, wrapper) != MPI_SUCCESS)
     return trial_fail(trial, "failed", remap_error_message());
   MPI_Barrier(comm);
@@ -188,7 +188,7 @@ bool trial_run(const struct check_case *call, MPI_Comm comm, remap_comm wrapper)
   struct trial trial;
   bool right = true;
   trial_create(call, comm, &trial);
-  for (int round = 0; round < (call->form == FORM_PERSISTENT ? 2 : 1); round++) {
+  for (int round = 0; round < (call->form == CHECK_PERSISTENT ? 2 : 1); round++) {
     if (round > 0)
       trial_refill(&trial, call->seed + 1);
     if (call->collective == CHECK_BARRIER)

@@ -21,14 +21,14 @@ int trial_call(struct trial *trial, remap_comm wrapper)
 {
   const enum check_form form = trial->call.form;
   if (trial->call.collective == CHECK_BARRIER)
-    return form == FORM_NONBLOCKING  ? remap_ibarrier(wrapper, &trial->request)
-           : form == FORM_PERSISTENT ? remap_barrier_init(wrapper, MPI_INFO_NULL, &trial->request)
-                                     : remap_barrier(wrapper);
-  if (form == FORM_LARGE_COUNT)
+    return form == CHECK_NONBLOCKING  ? remap_ibarrier(wrapper, &trial->request)
+           : form == CHECK_PERSISTENT ? remap_barrier_init(wrapper, MPI_INFO_NULL, &trial->request)
+                                      : remap_barrier(wrapper);
+  if (form == CHECK_LARGE_COUNT)
     return call_large_count(trial, wrapper);
-  if (form == FORM_NONBLOCKING)
+  if (form == CHECK_NONBLOCKING)
     RETURN_COUNTED_CALL(NONBLOCKING, trial->send, trial->receive)
-  if (form == FORM_PERSISTENT)
+  if (form == CHECK_PERSISTENT)
     RETURN_COUNTED_CALL(PERSISTENT, trial->send, trial->receive)
   RETURN_COUNTED_CALL(BLOCKING, trial->send, trial->receive)
 }

@@ -68,8 +68,7 @@ static int cancel(void *context, int is_complete)
 static int create(remap_request request, struct generalized_request *generalized)
 {
   const struct task *task = &request->task;
-  if (task->kind == TASK_OPERATION && collective_traits[task->call.collective].reduces &&
-      !task->arguments.reduction.kernel)
+  if (task->description.traits.user_op)
     TRY(held_op_acquire(task->call.op, &generalized->op));
   const int code = PMPI_Grequest_start(query, give_up, cancel, generalized, &generalized->handle);
   if (code != MPI_SUCCESS)
@@ -77,7 +76,7 @@ static int create(remap_request request, struct generalized_request *generalized
   return error_from_mpi(code, "MPI_Grequest_start");
 }
 
-int generalized_request_start(remap_request request, int late_error, struct spent_requests *spent,
+int generalized_request_start(remap_request request, struct spent_requests *spent,
                               MPI_Request *handle)
 {
   struct generalized_request *generalized = memory_zeroed(1, sizeof *generalized);
@@ -89,7 +88,6 @@ int generalized_request_start(remap_request request, int late_error, struct spen
   }
   generalized->request = request;
   generalized->spent = spent;
-  generalized->error_class = error_class_of(late_error);
   *handle = generalized->handle;
   request_launch(request, complete, generalized);
   return 0;

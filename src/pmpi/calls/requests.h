@@ -11,9 +11,8 @@ struct spent_requests {
   _Atomic(struct generalized_request *) newest;
 };
 
-/* Takes over a request that has just been made, starts it, and gives the program's handle. Unless
- * `late_error` is 0, the request ends with that error. */
-int generalized_request_start(remap_request request, int late_error, struct spent_requests *spent,
+/* Takes over a request that has just been made, starts it, and gives the program's handle. */
+int generalized_request_start(remap_request request, struct spent_requests *spent,
                               MPI_Request *handle);
 
 /* Gives them back to their wrapper. */

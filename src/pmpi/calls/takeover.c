@@ -1,211 +1,191 @@
-/* Whether a call is ours or the MPI library's. Every rank must give the same answer, so it follows
- * only from the layer's settings, the sequence of calls, and sizes that MPI makes the ranks
- * share. Throughout, `request` is NULL for a blocking call. */
-#include "pmpi/calls/arguments.h"
+/* A collective of the program's: routing it, counting it in the warm-up, and running it or passing
+ * it on. Throughout, `request` is NULL for a blocking call. */
+#include "pmpi/calls/takeover.h"
+
+#include "mpi/error.h"
 #include "pmpi/comm/observation.h"
-#include "pmpi/comm/warm_up.h"
 #include "pmpi/layer.h"
 #include "pmpi/record/recorder.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-/* The reasons that hold whatever the call's size. */
-static inline enum fallback_reason find_standing_reason(const struct state *state,
-                                                        enum collective collective, bool blocking)
-{
-  if (state->fallback)
-    return state->fallback;
-  if (layer.takeovers[collective] == TAKEOVER_NEVER)
-    return FALLBACK_ASKED;
-  if (!blocking && !layer.has_progress_hook)
-    return FALLBACK_NO_PROGRESS_HOOK;
-  return state->untaken >> collective & 1 ? FALLBACK_COUNTS : FALLBACK_NONE;
-}
-
-bool layer_passes(MPI_Comm comm, enum collective collective, bool blocking)
-{
-  const struct state *state = layer.passes_unseen ? state_recall(comm) : NULL;
-  return state && find_standing_reason(state, collective, blocking);
-}
-
-/* FALLBACK_NONE means that the state has a wrapper; or, if we only observe, that it would have. */
-static inline enum fallback_reason decide(struct state *state, const struct call *call,
-                                          bool blocking)
-{
-  const enum fallback_reason fallback = find_standing_reason(state, call->collective, blocking);
-  if (fallback)
-    return fallback;
-  if (call->sides[SEND_SIDE].buffer == call->sides[RECEIVE_SIDE].buffer &&
-      arguments_are_refused_as_aliased(call, state->rank))
-    return FALLBACK_ARGUMENTS;
-  return state->is_warm || (layer.takeovers[call->collective] == TAKEOVER_AT_ONCE && state->wrapper)
-             ? FALLBACK_NONE
-             : warm_up_count(state, call, blocking);
-}
-
 /* What has come of a call. */
 struct outcome {
-  enum fallback_reason fallback;
-  int code;          /* MPI's, which the error handler has seen */
-  int late_error;    /* with which the call fails only after this rank has taken its part */
-  struct task *task; /* if there was no fallback; valid until the communicator's next call */
+  enum reason reason; /* for passing it on before it reached the wrapper */
+  int code;           /* MPI's, which the error handler has seen */
+  struct task *task;  /* if there is no such reason; valid until the communicator's next call */
 };
 
-static int begin(struct state *state, const struct call *call, MPI_Request *request,
-                 struct outcome *outcome)
+/* Until the communicator is warm and set up, the valid calls that we could take are counted. */
+static enum reason route(struct state *state, const struct call *call, enum call_form form,
+                         struct description *description)
+{
+  struct operand operands[2];
+  if (state->router.barred)
+    return state->router.barred;
+  if (call_describe(call, form, layer.own, state->rank, state->size, description))
+    return REASON_ARGUMENTS;
+  const enum reason reason = route_choose(&state->router, &description->traits).reason;
+  if (reason ? reason != REASON_WARMING_UP : state_is_settled(state))
+    return reason;
+  const int error = call_examine(call, description, state->rank, state->size, operands);
+  if (error && error != ERROR_OWN_BLOCK)
+    return REASON_ARGUMENTS;
+  state_count_call(state, &description->traits);
+  if (!route_choose(&state->router, &description->traits).reason)
+    state_set_up(state);
+  return route_choose(&state->router, &description->traits).reason;
+}
+
+static int take(struct state *state, const struct call *call, MPI_Request *request,
+                struct outcome *outcome)
 {
   remap_request own = REMAP_REQUEST_NULL;
+  if (!request)
+    return task_run(state->wrapper, call, &outcome->task, &outcome->code);
   spent_requests_release(&state->spent_requests);
   TRY(request_create(state->wrapper, call, &own));
-  if (own->task.kind != TASK_NATIVE) {
-    outcome->task = &own->task;
-    return generalized_request_start(own, outcome->late_error, &state->spent_requests, request);
-  }
-  outcome->fallback = own->task.fallback;
-  request_withdraw(&own);
-  outcome->code = call_native(call, state->comm, request);
-  return 0;
+  outcome->task = &own->task;
+  return generalized_request_start(own, &state->spent_requests, request);
 }
 
-static inline int take(struct state *state, const struct call *call, MPI_Request *request,
-                       struct outcome *outcome)
+/* MPI libraries let a rank give an allgather less than its block holds, and the others cannot know.
+ * So it must stay with them. */
+static int take_short_block(struct state *state, struct call call, MPI_Request *request,
+                            struct outcome *outcome)
 {
-  if (request)
-    return begin(state, call, request, outcome);
-  outcome->task = comm_task_for(state->wrapper, call);
-  return task_run(state->wrapper, call, outcome->task, &outcome->code);
+  struct side *own = &call.sides[SEND_SIDE];
+  struct operand all = {.side = call.sides[RECEIVE_SIDE]};
+  struct operand_block block;
+  struct datatype own_type;
+  size_t cursor = (size_t)state->rank * (size_t)all.side.count;
+  TRY(datatype_describe(all.side.type, &all.type));
+  TRY(operand_block(&all, state->rank, &cursor, NULL, &block));
+  TRY(datatype_describe(own->type, &own_type));
+  if (GREATER(block.count, (size_t)own->count) > INT_MAX ||
+      (size_t)own->count * own_type.size > block.count * all.type.size)
+    return ERROR_OWN_BLOCK;
+  TRY(error_from_mpi(datatype_copy(own->buffer, (int)own->count, own->type, block.buffer,
+                                   (int)block.count, all.side.type, layer.own),
+                     "MPI_Sendrecv"));
+  own->buffer = MPI_IN_PLACE;
+  return take(state, &call, request, outcome);
 }
 
-static int take_mismatched(struct state *state, struct call call, MPI_Request *request,
-                           struct outcome *outcome)
-{
-  AUTO_FREE char *discarded = NULL;
-  const int error = arguments_mend_mismatch(state->wrapper, &call);
-  if (error && !collective_has_root(call.collective))
-    return error;
-  if (error)
-    TRY(arguments_keep_in_step(state->wrapper, &call, request ? NULL : &discarded));
-  outcome->late_error = error;
-  TRY(take(state, &call, request, outcome));
-  return request ? 0 : error;
-}
-
-int layer_report_error(MPI_Comm comm, enum collective collective, bool blocking, int error)
+static int report_error(struct state *state, enum collective collective, bool blocking, int error)
 {
   char function[64];
   (void)snprintf(function, sizeof function, "remap: %s%s", blocking ? "" : "i",
                  collective_name(collective));
-  return error_report(comm, function, error);
+  state->has_had_error = true;
+  return error_report(state->comm, function, error);
 }
 
-/* Arguments that we refuse go to the MPI library, which takes them on all ranks (a sum of
- * MPI_CHAR) or gives its own error. Counts that differ are the exception: it might take them on
- * this rank alone, and wait for ever for the others, who are with us. */
+/* Arguments that we refuse go to the MPI library, for its own error. Counts that differ are the
+ * exception: it might take them on this rank alone, and wait for ever for the others. */
 static __attribute__((cold)) void recover(struct state *state, const struct call *call,
+                                          const struct description *description,
                                           MPI_Request *request, int error, struct outcome *outcome)
 {
   remap_comm comm = state->wrapper;
-  struct arguments arguments;
+  struct operand operands[2];
   if (error == ERROR_NO_MEM && !comm->has_failed) {
     layer_free_reserve();
     error = take(state, call, request, outcome);
   }
-  const int refusal =
-      comm->has_failed ? 0 : call_examine(call, layer.own, comm->rank, comm->size, &arguments);
-  if (refusal && arguments.own_block_differs) {
-    error = take_mismatched(state, *call, request, outcome);
-  } else if (refusal && refusal != ERROR_NO_MEM) {
-    outcome->fallback = FALLBACK_ARGUMENTS;
-    outcome->code = call_native(call, state->comm, request);
-    return;
-  }
+  if (error == ERROR_OWN_BLOCK && (call->collective == ALLGATHER || call->collective == ALLGATHERV))
+    error = take_short_block(state, *call, request, outcome);
   if (comm->has_failed) {
     layer_note_trouble();
-    state_fall_back(state, outcome->fallback = FALLBACK_SETUP_FAILED);
-    outcome->code = call_native(call, state->comm, request);
+    state_bar(state, outcome->reason = REASON_SETUP_FAILED);
+  } else if (error && error != ERROR_OWN_BLOCK &&
+             call_examine(call, description, comm->rank, comm->size, operands)) {
+    outcome->reason = REASON_ARGUMENTS;
   } else if (error) {
-    outcome->code = layer_report_error(state->comm, call->collective, !request, error);
+    outcome->code = report_error(state, call->collective, !request, error);
   }
 }
 
-static __attribute__((cold)) void warn_of_rounding(const struct state *state)
+static __attribute__((cold)) void warn_of_rounding(const struct state *state, enum reason reason)
 {
   static atomic_flag warned = ATOMIC_FLAG_INIT;
-  if (state->rank == 0 && state->size > 1 && !layer.observing && !atomic_flag_test_and_set(&warned))
+  const bool is_exact =
+      reason_is_safety(reason) || reason == REASON_ASKED || reason == REASON_WARMING_UP;
+  if (!is_exact && state->rank == 0 && state->size > 1 && !layer.observing &&
+      !atomic_flag_test_and_set(&warned))
     (void)fprintf(stderr, "remap: warning: a reduction was left to the MPI library, so it may not "
                           "be reproducible; the report setting tells why\n");
 }
 
-static inline void run(struct state *state, const struct call *call, MPI_Request *request,
-                       struct outcome *outcome)
+/* Whether an error of the MPI library means that it sent and received nothing. */
+static bool is_refusal(int code)
 {
-  if (outcome->fallback) {
-    if (layer.settings.number[SETTING_REPRODUCIBLE] != 0 &&
-        collective_traits[call->collective].reduces)
-      warn_of_rounding(state);
-    outcome->code = call_native(call, state->comm, request);
-    return;
-  }
-  const int error = take(state, call, request, outcome);
-  if (error)
-    recover(state, call, request, error, outcome);
+  int error_class = MPI_SUCCESS;
+  PMPI_Error_class(code, &error_class);
+  return error_class == MPI_ERR_ARG || error_class == MPI_ERR_BUFFER ||
+         error_class == MPI_ERR_COUNT || error_class == MPI_ERR_TYPE || error_class == MPI_ERR_OP ||
+         error_class == MPI_ERR_ROOT;
 }
 
-static __attribute__((noinline)) void run_recorded(struct state *state, const struct call *call,
-                                                   MPI_Request *request, struct outcome *outcome)
+static __attribute__((cold, noinline)) void account(struct state *state, const struct call *call,
+                                                    bool blocking, struct outcome outcome,
+                                                    double start)
 {
-  /* The time of a nonblocking call is spent in other calls, so no gain can be told for it. */
-  const bool observed = layer.observing && !outcome->fallback && !request;
-  if (layer.observing && (!outcome->fallback || outcome->fallback == FALLBACK_WARMING_UP))
-    outcome->fallback = FALLBACK_OBSERVING;
-  const double start = report_clock();
-  run(state, call, request, outcome);
   DEFAULT_FLOATING_POINT;
   const double seconds = PMPI_Wtime() - start;
-  size_t bytes = 0;
-  if (outcome->code != MPI_SUCCESS)
-    return;
-  const struct task *task = outcome->fallback ? NULL : outcome->task;
-  if (task && task->kind != TASK_NATIVE)
+  if (!outcome.reason && !outcome.task->reason)
     recorder_note_taken();
-  if (observed && state->observation && call_measure(call, state->rank, state->size, &bytes))
-    state->observation->seconds[call->collective][size_class(bytes)] += seconds;
-  struct report_row row = task ? report_task_row(state->wrapper, task, seconds)
-                               : report_native_row(call, state->comm, outcome->fallback, seconds);
-  row.is_nonblocking = request != NULL;
+  struct report_row row = outcome.reason
+                              ? report_native_row(call, state->comm, outcome.reason, seconds)
+                              : report_task_row(state->wrapper, outcome.task, seconds);
+  row.is_nonblocking = !blocking;
+  /* The time of a nonblocking call is spent in other calls, so no gain can be told for it. */
+  if (state->observation && outcome.reason == REASON_OBSERVING && blocking)
+    state->observation->seconds[call->collective][size_class((size_t)(row.bytes * state->size))] +=
+        seconds;
   report_add(layer_lock_report(), row);
   layer_unlock_report();
 }
 
-static inline int serve(struct call *call, MPI_Comm comm, MPI_Request *request)
+int takeover_repeat(struct state *state, struct task *task)
+{
+  const double start = layer.report ? report_clock() : 0;
+  int code = MPI_SUCCESS;
+  const int error = task_execute(state->wrapper, task, &code);
+  if (error)
+    return report_error(state, task->call.collective, true, error);
+  if (layer.report && code == MPI_SUCCESS)
+    account(state, &task->call, true, (struct outcome){.task = task}, start);
+  return code;
+}
+
+int takeover_call(const struct call *call, MPI_Comm comm, MPI_Request *request)
 {
   if (comm == MPI_COMM_NULL || layer.phase != PHASE_RUNNING)
     return call_native(call, comm, request);
   struct state *state = state_recall(comm);
-  const int code = state ? MPI_SUCCESS : state_find(comm, &state);
-  if (code != MPI_SUCCESS)
-    return code;
+  struct outcome outcome = {.code = state ? MPI_SUCCESS : state_find(comm, &state)};
+  if (outcome.code != MPI_SUCCESS)
+    return outcome.code;
+  const double start = layer.report ? report_clock() : 0;
   const struct warm_up before = state->warm_up;
-  call->tolerant = layer.takeovers[call->collective] == TAKEOVER_TOLERANTLY;
-  struct outcome outcome = {.fallback = decide(state, call, !request)};
-  if (layer.report)
-    run_recorded(state, call, request, &outcome);
-  else
-    run(state, call, request, &outcome);
+  struct description description;
+  outcome.reason = route(state, call, request ? FORM_NONBLOCKING : FORM_BLOCKING, &description);
+  if (layer.observing && (!outcome.reason || outcome.reason == REASON_WARMING_UP))
+    outcome.reason = REASON_OBSERVING;
+  const int error = outcome.reason ? 0 : take(state, call, request, &outcome);
+  if (error)
+    recover(state, call, &description, request, error, &outcome);
+  if (outcome.reason && layer.policy.reproducible && collective_traits[call->collective].reduces)
+    warn_of_rounding(state, outcome.reason);
+  if (outcome.reason)
+    outcome.code = call_native(call, comm, request);
+  if (outcome.code == MPI_SUCCESS && layer.report)
+    account(state, call, !request, outcome, start);
   /* The MPI library may refuse more than we do, such as a type that was never committed. */
-  if (outcome.code != MPI_SUCCESS && !state->is_warm && !outcome.late_error &&
-      arguments_were_refused(outcome.code))
+  if (outcome.code != MPI_SUCCESS && outcome.reason && is_refusal(outcome.code))
     state->warm_up = before;
   return outcome.code;
-}
-
-int layer_call(struct call *call, MPI_Comm comm)
-{
-  return serve(call, comm, NULL);
-}
-
-int layer_begin(struct call *call, MPI_Comm comm, MPI_Request *request)
-{
-  return serve(call, comm, request);
 }

@@ -65,7 +65,7 @@ static int predict_gain(const struct observation *observation, enum collective c
 void observation_conclude(struct observation *observation)
 {
   for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-    struct report_row row = {.variant.collective = collective, .fallback = FALLBACK_OBSERVING};
+    struct report_row row = {.variant.collective = collective, .reason = REASON_OBSERVING};
     if (predict_gain(observation, collective, &row.gain)) {
       layer_note_trouble();
     } else if (row.gain > 0) {

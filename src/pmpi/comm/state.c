@@ -1,7 +1,6 @@
 #include "pmpi/comm/state.h"
 
 #include "base/memory.h"
-#include "core/compatibility.h"
 #include "pmpi/comm/observation.h"
 #include "pmpi/comm/wrapper.h"
 #include "pmpi/layer.h"
@@ -20,12 +19,17 @@ enum {
 };
 static atomic_size_t early_ranks;
 
+/* A freed communicator's state *retires*: it waits for its requests, and keeps its wrapper for the
+ * next communicator of the same ranks, which then need not plan again. */
+enum { RETIRED_MOST = 8 }; /* besides those that have requests */
+
 static int key = MPI_KEYVAL_INVALID;
 
-/* The lock guards the links, the tags and the count. */
+/* The lock guards the links and the tags. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct state *newest;
-static int orphans; /* states that wait for their requests, though the communicator is gone */
+static struct state *latest_retired;
+static atomic_llong wrappers_made;
 static long long tag_ranges, tag_ranges_drawn;
 
 struct state_cache state_cache = {.epoch = 1};
@@ -80,10 +84,11 @@ static int draw_tags(void)
   return -1;
 }
 
-static void enlist(struct state *state)
+/* Draws tags if `first_tag` is negative. */
+static void enlist(struct state *state, int first_tag)
 {
   pthread_mutex_lock(&lock);
-  state->first_tag = draw_tags();
+  state->first_tag = first_tag < 0 ? draw_tags() : first_tag;
   state->previous = NULL;
   state->next = newest;
   if (newest)
@@ -113,10 +118,8 @@ static void return_early_ranks(struct state *state)
   state->early_ranks = 0;
 }
 
-static void disengage(struct state *state)
+static void tear_down(struct state *state)
 {
-  if (!state->wrapper && !state->observation)
-    return;
   DEFAULT_FLOATING_POINT;
   delist(state);
   return_early_ranks(state);
@@ -130,36 +133,49 @@ static void disengage(struct state *state)
   if (has_requests(state))
     state->abandoned = state->wrapper;
   else
-    comm_destroy(state->wrapper);
+    wrapper_destroy(state->wrapper);
   state->observation = NULL;
   state->wrapper = NULL;
 }
 
-static struct state *adopt_idle_orphan(void)
+static void discard(struct state *state)
 {
+  if (state->wrapper || state->observation)
+    tear_down(state);
+  if (!state->abandoned)
+    state_free(state);
+}
+
+/* Takes out of the retired states without requests the one that has these ranks and the least id;
+ * or with `world_ranks` NULL, one that is too many. */
+static struct state *claim_retired(int size, const int *world_ranks)
+{
+  struct state **found = NULL, *claimed = NULL;
+  int idle = 0;
   pthread_mutex_lock(&lock);
-  struct state *state = orphans ? newest : NULL;
-  while (state && (!state->is_orphan || has_requests(state)))
-    state = state->next;
-  if (state) {
-    state->is_orphan = false;
-    orphans--;
+  for (struct state **link = &latest_retired, *state = NULL; (state = *link);
+       link = &state->next_retired) {
+    if (has_requests(state))
+      continue;
+    if (world_ranks ? !state->router.barred && !state->has_had_error &&
+                          wrapper_has_ranks(state->wrapper, size, world_ranks) &&
+                          (!found || state->wrapper_id < (*found)->wrapper_id)
+                    : ++idle > RETIRED_MOST)
+      found = link;
+  }
+  if (found) {
+    claimed = *found;
+    *found = claimed->next_retired;
   }
   pthread_mutex_unlock(&lock);
-  return state;
+  return claimed;
 }
 
-static void free_orphans(void)
+void state_bar(struct state *state, enum reason reason)
 {
-  for (struct state *state = NULL; (state = adopt_idle_orphan()); state_free(state))
-    disengage(state);
-}
-
-void state_fall_back(struct state *state, enum fallback_reason fallback)
-{
-  if (!has_requests(state))
-    disengage(state);
-  state->fallback = fallback;
+  if (state->wrapper && !has_requests(state))
+    tear_down(state);
+  state->router.barred = reason;
 }
 
 static int delete_state(MPI_Comm comm, int comm_key, void *value, void *context)
@@ -167,16 +183,17 @@ static int delete_state(MPI_Comm comm, int comm_key, void *value, void *context)
   struct state *state = value;
   (void)comm, (void)comm_key, (void)context;
   state_cache.epoch++;
-  free_orphans();
-  if (has_requests(state) || state->abandoned) {
-    pthread_mutex_lock(&lock);
-    state->is_orphan = true;
-    orphans++;
-    pthread_mutex_unlock(&lock);
+  if (!state->wrapper) {
+    discard(state);
     return MPI_SUCCESS;
   }
-  disengage(state);
-  state_free(state);
+  return_early_ranks(state);
+  pthread_mutex_lock(&lock);
+  state->next_retired = latest_retired;
+  latest_retired = state;
+  pthread_mutex_unlock(&lock);
+  while ((state = claim_retired(0, NULL)))
+    discard(state);
   return MPI_SUCCESS;
 }
 
@@ -189,17 +206,20 @@ void state_start(void)
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_state, &key, NULL);
   (void)tags_find_bound(layer.own, &layer.tag_bound);
   tag_ranges = layer.tag_bound / wrapper_count_tags();
-  if (!layer.observing && state_find(MPI_COMM_WORLD, &world) == MPI_SUCCESS)
-    state_engage(world);
+  if (layer.observing || state_find(MPI_COMM_WORLD, &world) != MPI_SUCCESS)
+    return;
+  state_set_up(world);
+  world->router.grants |= NEED_FIRST_SET_UP;
 }
 
 void state_stop(void)
 {
   void *state = NULL;
   int found = 0;
-  free_orphans();
+  for (struct state *retired = NULL; (retired = latest_retired); discard(retired))
+    latest_retired = retired->next_retired;
   while (newest)
-    disengage(newest);
+    tear_down(newest);
   wrapper_stop();
   PMPI_Comm_get_attr(MPI_COMM_WORLD, key, &state, &found);
   if (found)
@@ -217,9 +237,10 @@ static int attach(MPI_Comm comm, struct state **attached)
   PMPI_Comm_test_inter(comm, &inter);
   PMPI_Comm_rank(comm, &state->rank);
   PMPI_Comm_size(comm, &state->size);
-  state->fallback = inter              ? FALLBACK_INTERCOMM
-                    : state->size == 1 ? FALLBACK_ONE_RANK
-                                       : layer.fallback;
+  state->router = layer.router;
+  state->router.ranks = state->size;
+  if (inter || state->size == 1)
+    state->router.barred = inter ? REASON_INTERCOMM : REASON_ONE_RANK;
   const int code = PMPI_Comm_set_attr(comm, key, state);
   if (code == MPI_SUCCESS)
     *attached = state;
@@ -250,7 +271,7 @@ int state_find(MPI_Comm comm, struct state **state)
   for (const struct pending_free *pending_free = pending_frees; pending_free;
        pending_free = pending_free->outer)
     if (pending_free->comm == comm) {
-      departing = (struct state){.comm = comm, .fallback = FALLBACK_FREEING};
+      departing = (struct state){.comm = comm, .router.barred = REASON_FREEING};
       *state = &departing;
       return PMPI_Comm_size(comm, &departing.size);
     }
@@ -264,63 +285,118 @@ int state_find(MPI_Comm comm, struct state **state)
   return code;
 }
 
-static enum fallback_reason engage(struct state *state, enum readiness readiness)
+static enum reason observe(struct state *state)
 {
-  enum fallback_reason fallback = FALLBACK_NONE;
-  enlist(state);
-  if (!layer.observing)
-    fallback = wrapper_create(state->comm, state->first_tag, readiness, &state->wrapper);
-  else if (!wrapper_is_possible(state->comm))
-    fallback = FALLBACK_OTHER_JOB;
-  else if (observation_create(state->comm, &state->observation))
+  if (!wrapper_is_possible(state->comm))
+    return REASON_OTHER_JOB;
+  if (observation_create(state->comm, &state->observation))
     layer_note_trouble();
-  if (!state->wrapper && !state->observation)
+  else
+    enlist(state, -1);
+  state->router.grants |= NEED_SET_UP | NEED_FIRST_SET_UP;
+  return REASON_NONE;
+}
+
+static void inherit_wrapper(struct state *state, struct state *retired)
+{
+  enlist(state, retired->first_tag);
+  delist(retired);
+  state->wrapper = retired->wrapper;
+  state->wrapper_id = retired->wrapper_id;
+  state->wrapper->user = state->wrapper->for_native = state->comm;
+  comm_forget_calls(state->wrapper);
+  state_free(retired);
+}
+
+static enum reason create_wrapper(struct state *state, const int *world_ranks)
+{
+  enlist(state, -1);
+  const enum reason reason =
+      wrapper_create(state->comm, world_ranks, state->first_tag, &state->wrapper);
+  if (reason)
     delist(state);
-  return fallback;
+  return reason;
 }
 
-void state_engage(struct state *state)
+/* Collective. A retired wrapper serves only if all ranks offer the same one. */
+static enum reason find_wrapper(struct state *state, bool is_ready)
 {
-  if (!state->fallback && !state->wrapper && !state->observation)
-    state->fallback = engage(state, READY_IN_ANY_CASE);
+  AUTO_FREE int *world_ranks = memory_zeroed((size_t)state->size, sizeof *world_ranks);
+  if (!wrapper_find_world_ranks(state->comm, state->size, world_ranks))
+    return REASON_OTHER_JOB;
+  struct state *retired = world_ranks ? claim_retired(state->size, world_ranks) : NULL;
+  const long long offered = retired ? retired->wrapper_id : 0;
+  struct {
+    long long is_unready, fresh_id, offered, negated;
+  } most = {!is_ready, state->rank == 0 ? ++wrappers_made : 0, offered, -offered};
+  PMPI_Allreduce(MPI_IN_PLACE, &most, 4, MPI_LONG_LONG, MPI_MAX, state->comm);
+  if (retired && most.offered == -most.negated && !most.is_unready) {
+    inherit_wrapper(state, retired);
+    return REASON_NONE;
+  }
+  if (retired)
+    discard(retired);
+  state->wrapper_id = most.fresh_id;
+  return most.is_unready ? REASON_NOT_SET_UP : create_wrapper(state, world_ranks);
 }
 
-void state_end_warm_up(struct state *state)
+static enum reason try_set_up(struct state *state, bool is_ready)
 {
-  state->is_warm = true;
+  const enum reason reason = find_wrapper(state, is_ready);
+  if (reason)
+    return reason;
+  const unsigned grants = state->router.grants | NEED_SET_UP;
+  state->router = state->wrapper->router;
+  state->router.grants = grants;
+  return REASON_NONE;
+}
+
+void state_set_up(struct state *state)
+{
+  if (!state->router.barred && !(state->router.grants & NEED_SET_UP))
+    state->router.barred = layer.observing ? observe(state) : try_set_up(state, true);
+}
+
+/* The ranks of a short broadcast need not agree on its bytes. */
+void state_count_call(struct state *state, const struct call_traits *traits)
+{
+  struct warm_up *warm_up = &state->warm_up;
+  const size_t bytes = LESSER(traits->bytes, layer.warm_bytes);
+  const bool is_vector = collective_traits[traits->collective].layout == LAYOUT_VECTOR;
+  if (traits->collective != BCAST || traits->bytes > EAGER_BYTES)
+    warm_up->bytes += is_vector ? bytes : bytes * (size_t)state->size;
+  if (++warm_up->calls <= layer.warm_calls && warm_up->bytes < layer.warm_bytes)
+    return;
+  state->router.grants |= NEED_WARM;
   return_early_ranks(state);
-  for (enum collective collective = 0; state->wrapper && collective < COLLECTIVE_COUNT;
-       collective++)
-    if (layer.takeovers[collective] == TAKEOVER_TOLERANTLY && collective != BCAST &&
-        !compatibility_can_tolerate(state->wrapper, collective))
-      state->untaken |= 1U << collective;
 }
 
-/* If this fails, the end of the warm-up is another chance. */
-static void engage_early(struct state *state)
+/* If this fails, a blocking call is another chance. */
+static void set_up_early(struct state *state)
 {
   const size_t ranks = GREATER((size_t)state->size, EARLY_RANKS_LEAST);
   if (ranks > EARLY_RANKS_MOST)
     return;
   state->early_ranks = ranks;
-  const bool fits = atomic_fetch_add(&early_ranks, ranks) + ranks <= EARLY_RANKS_MOST;
-  if (engage(state, fits ? READY : NOT_READY))
+  if (try_set_up(state, atomic_fetch_add(&early_ranks, ranks) + ranks <= EARLY_RANKS_MOST))
     return_early_ranks(state);
 }
 
 void remap_layer_created(MPI_Comm parent, bool by_all, const MPI_Comm *comm)
 {
   struct state *state = NULL, *parents = NULL;
-  if (layer.phase != PHASE_RUNNING || layer.observing || layer.fallback)
+  if (layer.phase != PHASE_RUNNING || layer.observing || layer.router.barred)
     return;
   /* Ranks that are left out count too, so that all of the parent's stay alike. */
   const unsigned child =
       by_all && state_find(parent, &parents) == MPI_SUCCESS ? parents->children++ : 0;
-  if (*comm == MPI_COMM_NULL || state_find(*comm, &state) != MPI_SUCCESS || state->fallback)
+  if (*comm == MPI_COMM_NULL || state_find(*comm, &state) != MPI_SUCCESS || state->router.barred ||
+      state->wrapper)
     return;
   state->children = child + 1;
   if (layer.sets_up_at_creation)
-    state_engage(state);
+    state_set_up(state);
   else if (by_all && (child < EARLY_CHILDREN || child % EARLY_CHILDREN == 0))
-    engage_early(state);
+    set_up_early(state);
+  state->router.grants |= state->wrapper ? NEED_FIRST_SET_UP : 0;
 }

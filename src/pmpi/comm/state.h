@@ -7,52 +7,38 @@
 
 #include <stdatomic.h>
 
-/* Of one call, for the warm-up. */
-struct call_size {
-  enum collective runs_as;
-  bool is_shared; /* then the bytes are as in `struct arguments`; else they are all this rank's */
-  size_t bytes;
-};
-
 struct state {
   MPI_Comm comm; /* borrowed */
   int rank, size;
-  enum fallback_reason fallback; /* why it is left to the MPI library for good, if it is */
-  remap_comm wrapper;            /* owned; NULL until it is engaged */
-
-  int first_tag; /* of those that the wrapper receives on */
-
-  struct spent_requests spent_requests;
-  bool is_orphan;       /* the communicator has been freed before its requests were */
-  remap_comm abandoned; /* its wrapper, if the program has ended before them */
-  unsigned children;    /* made from it, or before it from its ancestors; the same on all ranks */
-  size_t early_ranks;   /* what it has of the budget for setting up before the warm-up is over */
-  unsigned untaken;     /* a bit for each collective that is passed on for its counts in any case */
-
-  /* The same on all ranks, but for `own_bytes`. A call that MPI refuses is taken back from it. */
-  struct warm_up {
-    long long calls;
-    size_t bytes, own_bytes; /* of calls whose sizes the ranks share, and of the others */
-    bool has_own_bytes;
-  } warm_up;
-  bool is_warm;          /* and it has a wrapper or an observation */
-  size_t most_own_bytes; /* of any rank, when they last compared them */
-  long long compared_at; /* in calls */
-
-  /* The latest call on a vector of a predefined type that was found valid in the warm-up. */
-  struct valid_call {
-    MPI_Count count; /* 0 if there is none */
-    MPI_Datatype type;
-    MPI_Op op;
-    int root;
-    struct call_size size;
-  } valid_call;
-
+  struct router router;
+  remap_comm wrapper;              /* owned; NULL until it is set up */
   struct observation *observation; /* owned; in place of the wrapper while we only observe */
   struct state *previous, *next;   /* among those that have either */
+  int first_tag;                   /* of those that the wrapper receives on */
+  long long wrapper_id;            /* the same on all ranks, and unique among those of its first */
+  struct spent_requests spent_requests;
+
+  /* The same on all ranks. */
+  unsigned children; /* made from it, or before it from its ancestors */
+  struct warm_up {
+    long long calls;
+    size_t bytes;
+  } warm_up;
+
+  size_t early_ranks; /* what it has of the budget for setting up before the warm-up is over */
+  bool has_had_error; /* which may have left messages behind */
+  struct state *next_retired;
+  remap_comm abandoned; /* its wrapper, if the program has ended before its requests */
 };
 
-/* Engages the world. Collective. */
+/* Whether nothing but its traits decides a call's route any more. */
+static inline bool state_is_settled(const struct state *state)
+{
+  const unsigned settled = NEED_WARM | NEED_SET_UP;
+  return (state->router.grants & settled) == settled && !state->router.barred;
+}
+
+/* Sets the world up. Collective. */
 void state_start(void);
 
 /* Frees the wrappers of the communicators that the program has not freed. */
@@ -65,19 +51,19 @@ int state_find(MPI_Comm comm, struct state **state);
  * delete callbacks may still make collective calls on it. */
 int remap_layer_free(int (*release)(void *), void *handle, bool is_comm);
 
-/* Engages a communicator that the program has just made, if the settings ask for that or it costs
+/* Sets up a communicator that the program has just made, if the settings ask for that or it costs
  * little. `by_all` tells that all ranks of `parent` have made the call. */
 void remap_layer_created(MPI_Comm parent, bool by_all, const MPI_Comm *comm);
 
-/* Gives it a wrapper, or a reason for none, alike on all ranks. Collective; but if we only observe,
- * it gets an observation, and that is local. */
-void state_engage(struct state *state);
+/* Gives it a wrapper unless it has one, or bars it, alike on all ranks. Collective; but if we only
+ * observe, it gets an observation, and that is local. */
+void state_set_up(struct state *state);
 
-/* For one that has been engaged. */
-void state_end_warm_up(struct state *state);
+/* Counts a call in the warm-up, and ends that if planning would now be repaid. */
+void state_count_call(struct state *state, const struct call_traits *traits);
 
 /* Leaves it to the MPI library for good, and frees its wrapper unless requests still use that. */
-void state_fall_back(struct state *state, enum fallback_reason fallback);
+void state_bar(struct state *state, enum reason reason);
 
 /* Asking MPI for an attribute takes a lock and two hash tables, so the latest answers are kept.
  * Handles are reused, so they hold only until any state is deleted. */

@@ -17,7 +17,7 @@ static struct state *find_state(MPI_Comm comm)
 
 static bool may_reorder(const struct state *state)
 {
-  return state && !layer.fallback && state->fallback != FALLBACK_INTERCOMM &&
+  return state && !layer.router.barred && state->router.barred != REASON_INTERCOMM &&
          wrapper_is_possible(state->comm);
 }
 

@@ -9,8 +9,7 @@
 
 static struct shm_arena *world_arena; /* held; or NULL */
 
-/* False if some process is of another world. `world_ranks` may be NULL. */
-static bool find_world_ranks(MPI_Comm comm, int size, int *world_ranks)
+bool wrapper_find_world_ranks(MPI_Comm comm, int size, int *world_ranks)
 {
   MPI_Group group = MPI_GROUP_NULL, world = MPI_GROUP_NULL;
   for (int rank = 0; comm == MPI_COMM_WORLD && world_ranks && rank < size; rank++)
@@ -29,20 +28,20 @@ bool wrapper_is_possible(MPI_Comm comm)
 {
   int size = 0;
   PMPI_Comm_size(comm, &size);
-  return find_world_ranks(comm, size, NULL);
+  return wrapper_find_world_ranks(comm, size, NULL);
 }
 
-/* Of each half of a wrapper's tags. A further request is queued behind an older one. */
+/* A further request is queued behind an older one. */
 static int count_requests_at_once(void)
 {
   enum { LEAST = 15, MOST = 255, WRAPPERS_WANTED = 2048 };
-  const int fair_share = layer.tag_bound / WRAPPERS_WANTED / PIPELINE_STAGES / 2;
+  const int fair_share = layer.tag_bound / WRAPPERS_WANTED / PIPELINE_STAGES;
   return GREATER(LESSER(fair_share, MOST), LEAST);
 }
 
 int wrapper_count_tags(void)
 {
-  return BLOCKING_TAG + (1 + 2 * count_requests_at_once()) * PIPELINE_STAGES;
+  return BLOCKING_TAG + (1 + count_requests_at_once()) * PIPELINE_STAGES;
 }
 
 /* Gives it its part of what the layer knows of the whole job. */
@@ -65,7 +64,7 @@ int planning_wrapper_create(MPI_Comm comm, remap_comm planning_wrapper)
   AUTO_FREE int *world_ranks = NULL;
   TRY(comm_init(comm, comm, planning_wrapper));
   ALLOCATE(world_ranks, planning_wrapper->size);
-  REQUIRE(find_world_ranks(comm, planning_wrapper->size, world_ranks), ERROR_COMM,
+  REQUIRE(wrapper_find_world_ranks(comm, planning_wrapper->size, world_ranks), ERROR_COMM,
           "the communicator has processes from outside this job");
   return inherit(planning_wrapper, world_ranks);
 }
@@ -105,7 +104,8 @@ static int build(MPI_Comm user, int first_tag, const int *world_ranks, remap_com
   REQUIRE(first_tag >= 0, ERROR_COMM, "the MPI library's tags allow no more communicators");
   ALLOCATE(*wrapper, 1);
   remap_comm comm = *wrapper;
-  comm->in_drop_in = true;
+  comm->can_fall_back = true;
+  comm->has_progress_hook = layer.router.grants & NEED_PROGRESS;
   comm->tags.choices = count_requests_at_once();
   comm->endpoint.comm = layer.own;
   TRY(comm_init(user, user, comm));
@@ -152,40 +152,42 @@ static int create(MPI_Comm comm, int first_tag, const int *world_ranks, remap_co
                                 : connect_part(*wrapper, world_ranks, first_tag);
 }
 
-static bool are_all_ready(MPI_Comm comm, enum readiness readiness)
-{
-  int least = (int)readiness;
-  if (readiness != READY_IN_ANY_CASE)
-    PMPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT, MPI_MIN, comm);
-  return least != NOT_READY;
-}
-
-enum fallback_reason wrapper_create(MPI_Comm comm, int first_tag, enum readiness readiness,
-                                    remap_comm *wrapper)
+enum reason wrapper_create(MPI_Comm comm, const int *world_ranks, int first_tag,
+                           remap_comm *wrapper)
 {
   DEFAULT_FLOATING_POINT;
   const double start = PMPI_Wtime();
   remap_comm made = NULL;
-  int size = 0;
-  PMPI_Comm_size(comm, &size);
-  AUTO_FREE int *world_ranks = memory_zeroed((size_t)size, sizeof *world_ranks);
-  if (!find_world_ranks(comm, size, world_ranks))
-    return FALLBACK_OTHER_JOB;
-  if (!are_all_ready(comm, readiness))
-    return FALLBACK_WARMING_UP;
   if (create(comm, first_tag, world_ranks, &made)) {
     layer_note_trouble();
-    comm_destroy(made);
-    return FALLBACK_SETUP_FAILED;
+    wrapper_destroy(made);
+    return REASON_SETUP_FAILED;
   }
   /* Inside one host, messages alone are no match for the MPI library, but they are reproducible. */
   if (made->endpoint.shm.refused && made->machine.hosts == 1 && !made->policy.reproducible) {
-    comm_destroy(made);
-    return FALLBACK_NO_SHARED_MEMORY;
+    wrapper_destroy(made);
+    return REASON_NO_SHARED_MEMORY;
   }
+  comm_start_routing(made, layer.router.grants | NEEDS_OF_A_WRAPPER);
   made->creation_ns = (long long)(1e9 * (PMPI_Wtime() - start));
   *wrapper = made;
-  return FALLBACK_NONE;
+  return REASON_NONE;
+}
+
+void wrapper_destroy(remap_comm wrapper)
+{
+  if (wrapper)
+    wrapper->endpoint.comm = MPI_COMM_NULL;
+  comm_destroy(wrapper);
+}
+
+/* One that found no room in shared memory leaves the next communicator its own chance. */
+bool wrapper_has_ranks(remap_comm wrapper, int size, const int *world_ranks)
+{
+  bool same = wrapper->size == size && !wrapper->endpoint.shm.refused;
+  for (int rank = 0; same && rank < size; rank++)
+    same = endpoint_address(&wrapper->endpoint, rank).rank == world_ranks[rank];
+  return same;
 }
 
 void wrapper_stop(void)

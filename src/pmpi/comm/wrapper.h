@@ -10,13 +10,18 @@
 /* The tags that one wrapper takes of the layer's communicator. The world's are the first. */
 int wrapper_count_tags(void);
 
-/* All ranks give the last, or else each gives one of the others and all must be ready. */
-enum readiness { NOT_READY, READY, READY_IN_ANY_CASE };
+/* Local. False if some process is of another world. `world_ranks` may be NULL. */
+bool wrapper_find_world_ranks(MPI_Comm comm, int size, int *world_ranks);
 
 /* Collective. `first_tag` starts tags that no other wrapper of this process receives on, or is
- * negative if there are none. Gives a wrapper, or the reason for none, alike on all ranks. */
-enum fallback_reason wrapper_create(MPI_Comm comm, int first_tag, enum readiness readiness,
-                                    remap_comm *wrapper);
+ * negative if there are none; `world_ranks` is NULL for lack of memory. Gives a wrapper, or the
+ * reason for none, alike on all ranks. */
+enum reason wrapper_create(MPI_Comm comm, const int *world_ranks, int first_tag,
+                           remap_comm *wrapper);
+void wrapper_destroy(remap_comm wrapper); /* which may be NULL */
+
+/* Whether it could serve another communicator, of these ranks. */
+bool wrapper_has_ranks(remap_comm wrapper, int size, const int *world_ranks);
 
 /* Lets go of the shared memory that the world's wrapper made for all. */
 void wrapper_stop(void);

@@ -46,8 +46,7 @@ static int envelope_read(MPI_Datatype handle, struct envelope *envelope)
   return 0;
 }
 
-/* Describes all but the density of a derived type. */
-static int datatype_describe_extent(MPI_Datatype handle, struct datatype *type)
+int datatype_describe_extent(MPI_Datatype handle, struct datatype *type)
 {
   const struct datatype *named = datatype_find_named(handle);
   if (named) {

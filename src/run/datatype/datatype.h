@@ -25,6 +25,9 @@ struct datatype {
 
 int datatype_describe(MPI_Datatype handle, struct datatype *type);
 
+/* All but the density of a derived type, which takes far longer to find. */
+int datatype_describe_extent(MPI_Datatype handle, struct datatype *type);
+
 /* The one predefined type that all of `type` is made of. ERROR_TYPE if there are several. */
 int datatype_find_basic(const struct datatype *type, struct datatype *basic);
 
@@ -36,8 +39,8 @@ int datatype_unpack(const struct datatype *type, const char *packed, size_t coun
                     void *buffer);
 
 /* Unpacks `bytes` bytes, even if they end inside an element. */
-int datatype_unpack_bytes(MPI_Datatype handle, const char *packed, size_t bytes, MPI_Comm comm,
-                          void *buffer);
+int datatype_unpack_bytes(const struct datatype *type, const char *packed, size_t bytes,
+                          MPI_Comm comm, void *buffer);
 
 /* Copies by a message to oneself, which may be shorter than its target. Returns MPI's status. */
 int datatype_copy(const void *from, int from_count, MPI_Datatype from_type, void *to, int to_count,

@@ -118,21 +118,17 @@ int datatype_unpack(const struct datatype *type, const char *packed, size_t coun
   return layout_copy(UNPACK, type, buffer, count, comm, (char *)packed);
 }
 
-int datatype_unpack_bytes(MPI_Datatype handle, const char *packed, size_t bytes, MPI_Comm comm,
-                          void *buffer)
+int datatype_unpack_bytes(const struct datatype *type, const char *packed, size_t bytes,
+                          MPI_Comm comm, void *buffer)
 {
-  struct datatype type;
   AUTO_FREE char *last = NULL;
-  if (!bytes)
-    return 0;
-  TRY(datatype_describe(handle, &type));
-  const size_t count = bytes / type.size, rest = bytes % type.size;
-  TRY(datatype_unpack(&type, packed, count, comm, buffer));
+  const size_t count = bytes / type->size, rest = bytes % type->size;
+  TRY(datatype_unpack(type, packed, count, comm, buffer));
   if (!rest)
     return 0;
-  buffer = datatype_displace(buffer, (MPI_Aint)count * type.extent);
-  ALLOCATE(last, type.size);
-  TRY(datatype_pack(&type, buffer, 1, comm, last));
+  buffer = datatype_displace(buffer, (MPI_Aint)count * type->extent);
+  ALLOCATE(last, type->size);
+  TRY(datatype_pack(type, buffer, 1, comm, last));
   memcpy(last, packed + bytes - rest, rest);
-  return datatype_unpack(&type, last, 1, comm, buffer);
+  return datatype_unpack(type, last, 1, comm, buffer);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { PORTION_BYTES = 32 * 1024, MARGIN_LIMIT = 1024, ALIGNMENT = 64 };
@@ -25,22 +26,26 @@ static size_t type_margin(const struct datatype *type)
   return round_up(LESSER(type_stride(type), (size_t)MARGIN_LIMIT), ALIGNMENT);
 }
 
+static void set_portion(size_t portion, struct reduction *reduction)
+{
+  const struct datatype *type = &reduction->type;
+  const size_t span = (size_t)type->true_extent + (portion - 1) * type_stride(type);
+  reduction->portion = portion;
+  reduction->workspace_bytes = 2 * round_up(span + 2 * type_margin(type) + ALIGNMENT, ALIGNMENT);
+}
+
 static int reduction_leave_to_mpi(MPI_Op op, const struct datatype *type, MPI_Comm comm,
                                   struct reduction *reduction)
 {
   const size_t stride = type_stride(type);
-  const size_t span = (size_t)type->true_extent;
   /* Elements that interleave could overlap at a count that the caller never used. */
-  const bool apart = stride > 0 && stride >= span;
+  const bool apart = stride > 0 && stride >= (size_t)type->true_extent;
   reduction->kernel = NULL;
   reduction->unit = type->size;
   reduction->op = op;
   reduction->comm = comm;
   reduction->type = *type;
-  reduction->portion = apart ? GREATER(PORTION_BYTES / stride, 1) : 1;
-  const size_t operand =
-      span + (reduction->portion - 1) * stride + 2 * type_margin(type) + ALIGNMENT;
-  reduction->workspace_bytes = 2 * round_up(operand, ALIGNMENT);
+  set_portion(apart ? GREATER(PORTION_BYTES / stride, 1) : 1, reduction);
   return 0;
 }
 
@@ -83,7 +88,7 @@ static int reduction_prepare_derived(enum kernel_op op, const struct datatype *t
 int reduction_prepare(MPI_Op op, const struct datatype *type, MPI_Comm comm,
                       struct reduction *reduction)
 {
-  reduction->beyond_mpi = !type->predefined;
+  reduction->user_op = false;
   for (int known = 0; known < KERNEL_OP_COUNT; known++)
     if (op == ops[known].handle)
       return type->predefined ? reduction_prepare_basic(known, type, comm, reduction)
@@ -95,8 +100,18 @@ int reduction_prepare(MPI_Op op, const struct datatype *type, MPI_Comm comm,
           op == MPI_REPLACE ? "MPI_REPLACE" : "MPI_NO_OP");
   REQUIRE(PMPI_Op_commutative(op, &commutative) == MPI_SUCCESS, ERROR_OP, "the op is not valid");
   reduction->commutative = commutative;
-  reduction->exact = reduction->beyond_mpi = false;
+  reduction->exact = false;
+  reduction->user_op = true;
   return reduction_leave_to_mpi(op, type, comm, reduction);
+}
+
+void reduction_keep_records_whole(size_t count, struct reduction *reduction)
+{
+  const struct datatype *type = &reduction->type;
+  if (!reduction->user_op || !type->predefined || type->size > 1 || !count || count > INT_MAX)
+    return;
+  reduction->unit = count;
+  set_portion(count, reduction);
 }
 
 /* An aligned buffer argument that puts a portion's elements inside `room`. */

@@ -7,8 +7,8 @@
 
 struct reduction {
   bool commutative;
-  bool exact;              /* any grouping gives the same bits: a predefined op on integers */
-  bool beyond_mpi;         /* a predefined op on a derived type, which MPI libraries may refuse */
+  bool exact; /* any grouping gives the same bits: a predefined op on integers */
+  bool user_op;
   size_t unit;             /* bytes that the op takes at a time */
   size_t workspace_bytes;  /* 0 with a kernel; else about 64 KiB, or two elements' true extents */
   kernel_function *kernel; /* NULL where MPI applies the op, with the fields below */
@@ -23,6 +23,10 @@ struct reduction {
  * made of. Keeps no pointer to `type`, and needs no destroying. */
 int reduction_prepare(MPI_Op op, const struct datatype *type, MPI_Comm comm,
                       struct reduction *reduction);
+
+/* Programs give their own ops records of any length as bytes or characters. So such a vector, or a
+ * block of up to `count` of them, is taken for a single element. */
+void reduction_keep_records_whole(size_t count, struct reduction *reduction);
 
 /* Use reduction_apply(). */
 int reduction_apply_by_mpi(const struct reduction *reduction, const char *left, const char *right,

@@ -13,16 +13,20 @@ enum {
   MESSAGE_FOOTPRINT = 16 << 10 /* what MPICH 5 sets aside for even the shortest message */
 };
 
-/* For those of bytes_as_elements(). */
+/* Bytes as MPI takes them: more than an int can count are one element of a type of their own. */
+struct elements {
+  int count;
+  MPI_Datatype type;
+};
+
 static void elements_destroy(struct elements *elements)
 {
   if (elements->type != MPI_BYTE)
     PMPI_Type_free(&elements->type);
 }
 
-static int bytes_as_elements(const char *data, size_t bytes, struct elements *elements)
+static int bytes_as_elements(size_t bytes, struct elements *elements)
 {
-  elements->address = (char *)data;
   elements->count = bytes <= INT_MAX ? (int)bytes : 1;
   return bytes <= INT_MAX ? 0
                           : error_from_mpi(datatype_create_run(bytes, MPI_BYTE, &elements->type),
@@ -35,46 +39,33 @@ static int tag_of(struct transfer_step step, int receiver)
          (int)(step.stage - step.operation->stages);
 }
 
-static int send_elements(struct transfer_step step, struct elements data, size_t bytes,
-                         MPI_Request *request)
+int p2p_send(struct transfer_step step, const char *data, size_t bytes, MPI_Request *request)
 {
+  AUTO(elements_destroy) struct elements run = {.type = MPI_BYTE};
   const struct endpoint *endpoint = step.operation->endpoint;
   struct peer_account *account = &endpoint->peers[step.message->peer];
   const int to = endpoint_address(endpoint, step.message->peer).rank;
   const int tag = tag_of(step, step.message->peer);
   const uint64_t footprint = GREATER(bytes, MESSAGE_FOOTPRINT);
+  TRY(bytes_as_elements(bytes, &run));
   atomic_fetch_add(&account->p2p_bytes, bytes);
-  if (step.operation->returns_early ||
-      atomic_fetch_add(&account->unconfirmed, footprint) + footprint < UNCONFIRMED_MOST) {
-    TRY_MPI(MPI_Isend(data.address, data.count, data.type, to, tag, endpoint->comm, request));
+  if (atomic_fetch_add(&account->unconfirmed, footprint) + footprint < UNCONFIRMED_MOST) {
+    TRY_MPI(MPI_Isend(data, run.count, run.type, to, tag, endpoint->comm, request));
   } else {
     account->unconfirmed = 0;
-    TRY_MPI(MPI_Issend(data.address, data.count, data.type, to, tag, endpoint->comm, request));
+    TRY_MPI(MPI_Issend(data, run.count, run.type, to, tag, endpoint->comm, request));
   }
   return 0;
 }
 
-static int receive_elements(struct transfer_step step, struct elements data, MPI_Request *request)
-{
-  const struct endpoint *endpoint = step.operation->endpoint;
-  TRY_MPI(MPI_Irecv(data.address, data.count, data.type,
-                    endpoint_address(endpoint, step.message->peer).rank,
-                    tag_of(step, endpoint->rank), endpoint->comm, request));
-  return 0;
-}
-
-int p2p_send(struct transfer_step step, const char *data, size_t bytes, MPI_Request *request)
-{
-  AUTO(elements_destroy) struct elements elements = {.type = MPI_BYTE};
-  TRY(bytes_as_elements(data, bytes, &elements));
-  return send_elements(step, elements, bytes, request);
-}
-
 int p2p_receive(struct transfer_step step, char *data, size_t bytes, MPI_Request *request)
 {
-  AUTO(elements_destroy) struct elements elements = {.type = MPI_BYTE};
-  TRY(bytes_as_elements(data, bytes, &elements));
-  return receive_elements(step, elements, request);
+  AUTO(elements_destroy) struct elements run = {.type = MPI_BYTE};
+  const struct endpoint *endpoint = step.operation->endpoint;
+  TRY(bytes_as_elements(bytes, &run));
+  TRY_MPI(MPI_Irecv(data, run.count, run.type, endpoint_address(endpoint, step.message->peer).rank,
+                    tag_of(step, endpoint->rank), endpoint->comm, request));
+  return 0;
 }
 
 int p2p_probe(struct transfer_step step, bool *found)
@@ -101,21 +92,16 @@ static int post(struct transfer_step step)
   struct stage *stage = step.stage;
   const int index = step_index(step);
   const bool sends = index < step.round->sends;
-  const struct elements *typed = step_find_typed(step);
   MPI_Request *request = &stage->requests[index];
   struct extent extent = sends ? blocks_outgoing(step.operation, stage, step.message)
                                : blocks_measure(step.operation, stage, step.message);
   stage->arrivals[index] = NULL;
-  if (step_is_void(step, extent))
+  if (blocks_are_void(step.message, extent))
     return 0;
-  if (!sends && !typed && extent.bytes && (!extent.address || !step.message->in_place))
+  if (!sends && extent.bytes && (!extent.address || !step.message->in_place))
     stage->arrivals[index] = extent.address = stage_take_pack_space(stage, extent.bytes);
-  if (typed)
-    TRY(sends ? send_elements(step, *typed, extent.bytes, request)
-              : receive_elements(step, *typed, request));
-  else
-    TRY(sends ? p2p_send(step, extent.address, extent.bytes, request)
-              : p2p_receive(step, extent.address, extent.bytes, request));
+  TRY(sends ? p2p_send(step, extent.address, extent.bytes, request)
+            : p2p_receive(step, extent.address, extent.bytes, request));
   stage->pending++;
   step.operation->pending++;
   return 0;
@@ -144,7 +130,7 @@ static int check_length(const struct operation *operation, int request, const MP
   const size_t expected = blocks_measure(operation, stage, message).bytes;
   return bytes == MPI_UNDEFINED || (size_t)bytes == expected
              ? 0
-             : transport_refuse(message, (size_t)bytes, expected);
+             : transport_refuse(message->peer, (size_t)bytes, expected);
 }
 
 int p2p_poll(struct operation *operation, bool wait)

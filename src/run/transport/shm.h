@@ -215,4 +215,25 @@ static inline void shm_acknowledge(struct shm_channel *channel, bool mutual)
   atomic_store_explicit(&channel->of_in->taken, ++channel->taken, memory_order_release);
 }
 
+/* Tells the receiver that the next message goes through MPI. */
+static inline void shm_post_overflow(struct shm_channel *channel)
+{
+  atomic_fetch_add(&channel->of_out->overflowed, 1);
+  channel->sent++;
+}
+
+/* Ask before shm_peek(): an empty cell then means that this message has overflowed, and not a later
+ * one. */
+static inline bool shm_has_overflows(const struct shm_channel *channel)
+{
+  return atomic_load_explicit(&channel->of_in->overflowed, memory_order_acquire) !=
+         channel->overflows_taken;
+}
+
+static inline void shm_acknowledge_overflow(struct shm_channel *channel, bool mutual)
+{
+  channel->overflows_taken++;
+  shm_acknowledge(channel, mutual);
+}
+
 #endif

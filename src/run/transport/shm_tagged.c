@@ -81,7 +81,7 @@ static int post(struct transfer_step step)
   const struct extent extent = blocks_measure(step.operation, step.stage, step.message);
   const int index = step_index(step);
   step.stage->arrivals[index] = NULL;
-  if (step_is_void(step, extent))
+  if (blocks_are_void(step.message, extent))
     return 0;
   if (index >= step.round->sends) {
     step.stage->arrivals[index] = &unmatched;
@@ -89,7 +89,7 @@ static int post(struct transfer_step step)
     return 0;
   }
   shm_arena_lock(arena, &arena->tagged_lock);
-  const bool sent = !step_find_typed(step) && try_send(step, channel, extent.bytes);
+  const bool sent = try_send(step, channel, extent.bytes);
   if (!sent)
     atomic_store(&channel->of_out->overflowed, ++channel->overflows_sent);
   shm_arena_unlock(arena, &arena->tagged_lock);
@@ -138,16 +138,6 @@ static int match(struct transfer_step step)
   return 0;
 }
 
-static int apply(struct transfer_step step, struct extent expected, const char *incoming,
-                 size_t bytes)
-{
-  const struct elements *typed = step_find_typed(step);
-  if (!typed || bytes > expected.bytes)
-    return shm_apply(step, expected, incoming, bytes);
-  return datatype_unpack_bytes(typed->type, incoming, bytes, step.operation->endpoint->comm,
-                               typed->address);
-}
-
 static int apply_pooled(struct transfer_step step, struct extent expected,
                         const struct shm_cell *cell, size_t bytes)
 {
@@ -156,7 +146,7 @@ static int apply_pooled(struct transfer_step step, struct extent expected,
   REQUIRE(offset <= arena->bytes - bytes && readers <= arena->bytes - CACHE_LINE, ERROR_INTERN,
           "rank %d's message is not in the shared memory", step.message->peer);
   shm_prefetch(arena->memory + offset, bytes);
-  const int error = apply(step, expected, arena->memory + offset, bytes);
+  const int error = shm_apply(step, expected, arena->memory + offset, bytes);
   atomic_fetch_add((_Atomic uint64_t *)(void *)(arena->memory + readers), 1);
   return error;
 }
@@ -181,7 +171,7 @@ static int deliver(struct transfer_step step, bool *done)
   const struct extent expected = blocks_measure(step.operation, step.stage, step.message);
   const uint64_t stamp = atomic_load_explicit(&cell->stamp, memory_order_relaxed);
   const size_t bytes = stamp % (1 << SHM_STAMP_SIZE_BITS);
-  const int error = fits_cell(bytes) ? apply(step, expected, cell->tagged.payload, bytes)
+  const int error = fits_cell(bytes) ? shm_apply(step, expected, cell->tagged.payload, bytes)
                                      : apply_pooled(step, expected, cell, bytes);
   release_cell(arena, channel_of(step), stamp >> SHM_STAMP_SIZE_BITS);
   return error;

@@ -20,15 +20,20 @@ static bool has_stalled(struct shm_stall *stall, uint64_t cause)
   return now - stall->since >= stall_nanoseconds;
 }
 
+bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage, bool mutual)
+{
+  struct shm_bulk_pair *pair = &shm->arena->bulk[stage];
+  return shm_outgoing_cell(channel, mutual)
+             ? !shm->has_bulk || has_stalled(&pair->stall, pair->turns)
+             : has_stalled(&channel->stall, channel->known_taken);
+}
+
 static int overflow_if_stalled(struct transfer_step step, struct shm_channel *channel, bool *done)
 {
   struct shm *shm = &step.operation->endpoint->shm;
   const ptrdiff_t stage = step.stage - step.operation->stages;
-  struct shm_bulk_pair *pair = &shm->arena->bulk[stage];
   *done = false;
-  const bool has_cell = shm_outgoing_cell(channel, step.message->mutual) != NULL;
-  if (has_cell ? shm->has_bulk && !has_stalled(&pair->stall, pair->turns)
-               : !has_stalled(&channel->stall, channel->known_taken))
+  if (!shm_has_stalled(shm, channel, stage, step.message->mutual))
     return 0;
   const size_t bytes = blocks_measure(step.operation, step.stage, step.message).bytes;
   struct shm_overflow *overflow = memory_zeroed(1, sizeof *overflow + bytes);
@@ -39,8 +44,7 @@ static int overflow_if_stalled(struct transfer_step step, struct shm_channel *ch
   overflow->next = shm->overflows[stage];
   shm->overflows[stage] = overflow;
   TRY(p2p_send(step, overflow->bytes, bytes, &overflow->request));
-  atomic_fetch_add(&channel->of_out->overflowed, 1);
-  channel->sent++;
+  shm_post_overflow(channel);
   *done = true;
   return 0;
 }
@@ -55,8 +59,7 @@ static int deliver_overflow(struct transfer_step step, struct shm_channel *chann
   if (!incoming)
     return 0;
   TRY(p2p_receive(step, incoming, expected.bytes, &request));
-  channel->overflows_taken++;
-  shm_acknowledge(channel, step.message->mutual);
+  shm_acknowledge_overflow(channel, step.message->mutual);
   *done = true;
   TRY_MPI(MPI_Wait(&request, &status));
   TRY_MPI(PMPI_Get_count(&status, MPI_BYTE, &bytes));
@@ -97,15 +100,12 @@ static int deliver(struct transfer_step step, bool *done)
   size_t bytes = 0;
   if (shm_skips(step.message, expected))
     return 0;
-  /* Read first: then an empty cell means that this message has overflowed, and not a later one. */
-  const uint64_t overflowed =
-      atomic_load_explicit(&channel->of_in->overflowed, memory_order_acquire);
+  const bool has_overflows = shm_has_overflows(channel);
   const struct shm_cell *cell = shm_peek(channel, step.message->mutual, &bytes);
   if (cell)
     return shm_take(step, channel, expected, cell, bytes);
   *done = false;
-  return overflowed == channel->overflows_taken ? 0
-                                                : deliver_overflow(step, channel, expected, done);
+  return has_overflows ? deliver_overflow(step, channel, expected, done) : 0;
 }
 
 const struct transport shm_transport = {.push = push, .deliver = deliver, .flush = flush};

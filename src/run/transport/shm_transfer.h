@@ -9,8 +9,6 @@
 #include "run/blocks.h"
 #include "run/transport/transport.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 enum {
   PREFETCH_BYTES = 8 << 10, /* beyond which the processor's own prefetching has caught on */
   DEMOTED_BYTES = 1 << 10   /* beyond which demoting delays the sender as much as it helps */
@@ -27,6 +25,9 @@ static ALWAYS_INLINE void shm_demote(const char *message, size_t bytes)
   (void)message, (void)bytes;
 #endif
 }
+
+/* Whether a sender that has found no room in this channel should give up waiting for it. */
+bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage, bool mutual);
 
 /* Each half of an exchange must be sent, to keep the two ends in step. */
 static inline bool shm_skips(const struct message *message, struct extent extent)
@@ -112,12 +113,8 @@ static ALWAYS_INLINE int shm_apply(struct transfer_step step, struct extent expe
                                    const char *incoming, size_t bytes)
 {
   const struct operation *operation = step.operation;
-  if (bytes < expected.bytes && operation->accepts_less) {
-    memcpy(expected.address, incoming, bytes);
-    return 0;
-  }
   if (bytes != expected.bytes)
-    return transport_refuse(step.message, bytes, expected.bytes);
+    return transport_refuse(step.message->peer, bytes, expected.bytes);
   if (!bytes)
     return 0;
   if (step.message->pieces != 1 || !operation->whole_runs)

@@ -10,7 +10,7 @@
 
 #include "run/transport/transport.h"
 
-/* Each rank calls it before an operation that has `single_copy`. */
+/* Each rank calls it before an operation that makes single copies. */
 void single_copy_begin(struct shm *shm, int rank);
 
 /* And these after it, the second until that returns true: all ranks have then got so far, and

@@ -37,34 +37,17 @@ static inline const struct transport *transport_for(const struct operation *oper
   const struct endpoint *endpoint = operation->endpoint;
   if (message->peer == endpoint->rank)
     return &self_transport;
-  if (operation->single_copy)
+  if (operation->sharing == SHARING_SINGLE_COPY)
     return &single_copy_transport;
-  if (!(operation->shared || operation->tagged) || endpoint->shm.local_rank_of[message->peer] < 0)
+  if (operation->sharing == SHARING_NONE || endpoint->shm.local_rank_of[message->peer] < 0)
     return &p2p_transport;
-  return operation->tagged ? &shm_tagged_transport : &shm_transport;
+  return operation->sharing == SHARING_BY_TAG ? &shm_tagged_transport : &shm_transport;
 }
 
 /* The message's place in its round, in which the sends come first. */
 static inline int step_index(struct transfer_step step)
 {
   return (int)(step.message - &step.operation->program->messages[step.round->first_message]);
-}
-
-/* Whether both ends leave the message out. */
-static inline bool step_is_void(struct transfer_step step, struct extent extent)
-{
-  return blocks_are_void(step.message, extent) && !step.operation->sends_empty_blocks;
-}
-
-/* The message's one block in the caller's datatype, or NULL if it goes as bytes. */
-static inline const struct elements *step_find_typed(struct transfer_step step)
-{
-  const bool sends = step_index(step) < step.round->sends;
-  const struct elements *typed = step.operation->buffers[sends ? AREA_INPUT : AREA_OUTPUT].typed;
-  if (!typed)
-    return NULL;
-  const struct piece *piece = &step.operation->program->pieces[step.message->first_piece];
-  return &typed[sends ? piece->from : piece->to];
 }
 
 /* The deliver() of transports that receive in place or into the pack buffer. */
@@ -75,12 +58,12 @@ static inline int transport_deliver_arrival(struct transfer_step step, bool *don
   return arrival ? blocks_apply(step.operation, step.stage, step.message, arrival) : 0;
 }
 
-static inline int transport_refuse(const struct message *message, size_t bytes, size_t expected)
+static inline int transport_refuse(int sender, size_t bytes, size_t expected)
 {
   return FAILURE(
       ERROR_TRUNCATE,
       "rank %d sent %zu bytes where %zu were expected: the ranks' counts or types do not match",
-      message->peer, bytes, expected);
+      sender, bytes, expected);
 }
 
 #endif

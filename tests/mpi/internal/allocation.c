@@ -32,7 +32,7 @@ static int trial_watch(struct trial *trial, remap_comm wrapper)
 {
   watching = true;
   int error = trial->request ? MPI_SUCCESS : trial_call(trial, wrapper);
-  if (error == MPI_SUCCESS && trial->call.form == FORM_PERSISTENT)
+  if (error == MPI_SUCCESS && trial->call.form == CHECK_PERSISTENT)
     error = remap_start(&trial->request);
   if (error == MPI_SUCCESS)
     error = remap_wait(&trial->request);
@@ -74,7 +74,7 @@ static void a_cache_hit_allocates_nothing(void)
                        &(struct check_case){collective, .count = 20000, .root = 1, .seed = 1});
       expect_quiet_hit(wrapper, &(struct check_case){collective, .count = 50,
                                                      .layout = LAYOUT_STRIDED, .op = OP_USER_SUM});
-      expect_quiet_hit(wrapper, &(struct check_case){collective, FORM_PERSISTENT, .count = 300});
+      expect_quiet_hit(wrapper, &(struct check_case){collective, CHECK_PERSISTENT, .count = 300});
     }
     wrapper_free(&wrapper);
   }
@@ -174,9 +174,9 @@ static void a_first_call_that_fails_can_be_made_again(void)
       {{CHECK_BCAST, .count = 3000, .root = 1}, "bcast=binomial; mapper=scotch"},
       {{CHECK_GATHERV, .count = 100, .root = 2, .seed = 2}, "gatherv=host"},
       {{CHECK_ALLTOALLW, .count = 100, .mixed = true, .in_place = true}, ""},
-      {{CHECK_ALLGATHER, FORM_NONBLOCKING, .count = 100, .layout = LAYOUT_REVERSED},
+      {{CHECK_ALLGATHER, CHECK_NONBLOCKING, .count = 100, .layout = LAYOUT_REVERSED},
        "allgather=ring"},
-      {{CHECK_REDUCE, FORM_PERSISTENT, .count = 100}, "reduce=binomial"},
+      {{CHECK_REDUCE, CHECK_PERSISTENT, .count = 100}, "reduce=binomial"},
   };
   for (int i = 0; i < COUNT_OF(rows); i++) {
     first_call = rows[i].call;

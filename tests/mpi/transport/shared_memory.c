@@ -161,7 +161,7 @@ static void wrappers_do_not_block_one_another(void)
 static void requests_use_it_too(void)
 {
   for (int hosts = 1; hosts <= 2; hosts++)
-    for (int form = FORM_NONBLOCKING; form <= FORM_PERSISTENT; form++) {
+    for (int form = CHECK_NONBLOCKING; form <= CHECK_PERSISTENT; form++) {
       remap_comm wrapper = wrapper_create(WORLD, "hosts=%d", hosts);
       for (int count = 1; count <= (hosts == 1 ? 1000000 : 10000); count *= 100) {
         const long long before = counter_of(wrapper, REMAP_COUNTER_SHARED_BYTES);

@@ -131,7 +131,7 @@ static void only_an_algorithm_that_was_asked_for_gets_the_heuristic(void **state
   MACHINE machine = cluster(COUNT_OF(rated), true, SHUFFLED);
   AUTO(policy_destroy) struct policy policy = {0};
   AUTO(cache_destroy) struct cache cache = cache_of(&machine, &policy);
-  struct selection_key key = {REDUCE, .needs = FEW_PEERS};
+  struct selection_key key = {REDUCE, .required = FEW_PEERS};
   struct dispatch dispatch;
   const int *order = NULL, first = machine.rank_at[0];
   for (int root = 0; root < COUNT_OF(rated); root += 1000) {

@@ -32,10 +32,10 @@ static const char *match(const char *rules, struct job job, enum collective coll
   static char answer[128];
   AUTO(policy_destroy) struct policy policy = {0};
   AUTO(text_buffer_destroy) struct text_buffer text = {0};
-  const struct machine machine = {.ranks = job.ranks, .hosts = job.hosts};
   const struct rule *rule = NULL;
   assert_success(try_policy(job.ranks, job.settings ? job.settings : "", rules, &policy));
-  const struct algorithm_spec spec = policy_spec(&policy, &machine, collective, bytes, &rule);
+  const struct algorithm_spec spec =
+      policy_complete(&policy, *policy_spec(&policy, job.hosts, collective, bytes, &rule));
   assert_success(spec_write(&spec, &text));
   snprintf(answer, sizeof answer, "%d %s", rule ? rule->line : 0, text.text);
   return answer;

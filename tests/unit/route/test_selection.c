@@ -149,7 +149,7 @@ static void needs_are_honoured_whatever_is_asked(void **state)
   AUTO(machine_destroy) struct machine machine = test_machine_regular(2, 2, 2, 7);
   for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
     for (int i = 0; collective_traits[collective].reduces && i < COUNT_OF(needs); i++) {
-      const struct selection_key key = {.collective = collective, .needs = needs[i]};
+      const struct selection_key key = {.collective = collective, .required = needs[i]};
       const struct algorithm *algorithm = NULL;
       for (int row = 0; (algorithm = algorithm_at(collective, row)); row++) {
         char list[128];

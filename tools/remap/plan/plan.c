@@ -245,6 +245,9 @@ static int plan(struct invocation *invocation)
   AUTO(machine_destroy) struct machine machine = {0};
   AUTO(policy_destroy) struct policy policy = {0};
   AUTO(analysis_destroy) struct analysis analysis = {0};
+  /* Unless the caller sets it, it is the library that is planned for. */
+  if (flag_text(invocation, "drop-in"))
+    invocation->settings.origin[SETTING_ASSUME_PORTABLE] = ORIGIN_CALLER;
   TRY(document_open(invocation, &document));
   TRY(document_open_file(&document, invocation, "dump-graph", &graph_file));
   TRY(choose_graph_format(graph_file.path, &format));
@@ -272,10 +275,12 @@ const struct command plan_command = {
         "  remap plan --machine job.machine --graph traffic.mtx --json\n"
         "  remap plan --machine job.machine --collective bcast --algorithm binomial \\\n"
         "             --mapper file:order.map\n",
-    .flags = (const struct flag[]){SUBJECT_FLAGS,
-                                   {"dump-graph", "FILE",
-                                    "Write the graph as .grf, .graph, .mtx or .csv, by extension."},
-                                   {"html", "FILE", HTML_HELP},
-                                   {"json", NULL, JSON_HELP},
-                                   {0}},
+    .flags =
+        (const struct flag[]){
+            SUBJECT_FLAGS,
+            {"drop-in", NULL, "Route the call as the drop-in would after its warm-up."},
+            {"dump-graph", "FILE", "Write the graph as .grf, .graph, .mtx or .csv, by extension."},
+            {"html", "FILE", HTML_HELP},
+            {"json", NULL, JSON_HELP},
+            {0}},
     .run = plan};

@@ -18,13 +18,17 @@ enum {
 void planner_init(const struct settings *settings, const struct policy *policy,
                   const struct machine *machine, enum mapper mapper, struct planner *planner)
 {
-  *planner = (struct planner){.policy = *policy,
-                              .cache = {.policy = &planner->policy,
-                                        .machine = machine,
-                                        .capacity = PLANS_KEPT,
-                                        .offline_clock = clock_now},
-                              .may_share = settings->number[SETTING_SHARED_MEMORY] != 0 &&
-                                           machine->hosts < machine->ranks};
+  *planner =
+      (struct planner){.policy = *policy,
+                       .cache = {.policy = &planner->policy,
+                                 .machine = machine,
+                                 .capacity = PLANS_KEPT,
+                                 .offline_clock = clock_now},
+                       .router = {.ranks = machine->ranks,
+                                  .hosts = machine->hosts,
+                                  .shares_memory = settings->number[SETTING_SHARED_MEMORY] != 0 &&
+                                                   machine->hosts < machine->ranks,
+                                  .grants = grants_of_library(settings)}};
   planner->policy.mapper = mapper;
 }
 
@@ -55,7 +59,8 @@ static int take_dispatch(const struct subject *subject, const struct dispatch *d
   outcome->author = dispatch->arrangement->author;
   outcome->variant = *variant;
   outcome->exactly = narrow_spec(&selector->key.spec, variant);
-  outcome->mappable = !selector->key.needs && pattern != PATTERN_GIVEN && pattern != PATTERN_SHAPED;
+  outcome->mappable =
+      !selector->key.required && pattern != PATTERN_GIVEN && pattern != PATTERN_SHAPED;
   outcome->mapping_seconds = mapper_computes(mapping->mapper) ? mapping->seconds : NAN;
   variant_format(variant, sizeof outcome->algorithm, outcome->algorithm);
   /* Where the ranks share no count, nothing is fragmented. */
@@ -73,22 +78,26 @@ static int plan_call(struct planner *planner, const struct subject *subject,
 {
   const enum collective collective = subject->collective;
   const struct collective_traits *traits = &collective_traits[collective];
-  const struct machine *machine = planner->cache.machine;
   const struct call_traits call_traits = {.collective = collective,
                                           .bytes = traits->sizes_unknown ? 0 : subject->bytes,
+                                          .user_op = traits->reduces && subject->ordered,
                                           .ordered = traits->reduces && subject->ordered,
-                                          .rounded = traits->reduces,
-                                          .may_share = planner->may_share};
+                                          .rounded = traits->reduces};
   struct policy wishful = planner->policy;
+  struct router router = planner->router;
+  router.policy = &wishful;
   if (subject->has_spec)
     wishful.forced[collective] = subject->spec;
-  const struct rule *rule = NULL;
-  const struct selection_key key = selection_key_of(&wishful, machine, &call_traits, &rule);
-  const struct algorithm_spec asked =
-      policy_spec(&wishful, machine, collective, call_traits.bytes, &rule);
+  const enum route_kind kind = route_choose(&router, &call_traits).kind;
+  const struct algorithm_spec *asked =
+      policy_spec(&wishful, router.hosts, collective, call_traits.bytes, NULL);
+  const bool is_native = kind == ROUTE_NATIVE;
+  struct selection_key key = route_key(&router, &call_traits);
   int candidates = 0;
-  outcome->left_to_auto = !asked.algorithm && !asked.native;
-  if (key.spec.native) {
+  outcome->left_to_auto = !asked->algorithm && !asked->native;
+  if (kind == ROUTE_DIRECT)
+    key.spec = spec_naming(BCAST, "linear");
+  if (is_native) {
     (void)snprintf(outcome->algorithm, sizeof outcome->algorithm, "native");
   } else {
     struct dispatch dispatch;
@@ -98,13 +107,13 @@ static int plan_call(struct planner *planner, const struct subject *subject,
     TRY(take_dispatch(subject, &dispatch, outcome));
   }
   if (planner->policy.mapper == MAPPER_FILE && outcome->author != MAPPER_FILE)
-    outcome->warning = key.spec.native
+    outcome->warning = is_native
                            ? "the order in the mapper's file is not used by a native call"
                            : "the order in the mapper's file is not used where an algorithm keeps "
                              "the ranks as launched, as scans, stars and ordered reductions do";
-  selection_format_reason(&key, &asked, rule, subject->has_spec ? "--algorithm" : NULL,
-                          key.spec.native ? NULL : &outcome->variant, candidates,
-                          sizeof outcome->reason, outcome->reason);
+  route_explain(&router, &call_traits, subject->has_spec ? "--algorithm" : NULL,
+                is_native ? NULL : &outcome->variant, candidates, sizeof outcome->reason,
+                outcome->reason);
   return 0;
 }
 

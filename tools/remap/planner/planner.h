@@ -3,13 +3,14 @@
 #define REMAP_TOOLS_REMAP_PLANNER_PLANNER_H
 
 #include "cache/cache.h"
+#include "route/route.h"
 #include "tools/remap/planner/subject.h"
 
 /* One machine under one mapper. It remembers its ratings and mappings, and must not move. */
 struct planner {
   struct policy policy; /* a copy that borrows the original's arrays */
   struct cache cache;
-  bool may_share;
+  struct router router; /* without its policy */
 };
 
 /* What would run. Starts zeroed. */

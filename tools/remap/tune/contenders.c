@@ -83,18 +83,18 @@ static void enter_variants(const struct forecast *forecast, struct contest *cont
 
 int contenders_enter(remap_comm comm, struct contest *contests, int count)
 {
-  const struct reduction sum_of_doubles = {.commutative = true};
-  const struct rule *rule = NULL;
+  const struct call_traits sum_of_doubles = {.collective = contests->collective,
+                                             .rounded =
+                                                 collective_traits[contests->collective].reduces};
   AUTO_FREE struct forecast *forecast = memory_zeroed(1, sizeof *forecast);
   TRY(ranks_agree(MPI_COMM_WORLD, forecast ? 0 : ERROR_NO_MEM));
   TRY(forecast ? 0 : ERROR_NO_MEM);
   comm_force(comm, contests->collective, (struct algorithm_spec){0});
-  const struct selection_key key =
-      task_key(comm, contests->collective, 0, &sum_of_doubles, false, &rule);
+  const struct selection_key key = route_key(&comm->router, &sum_of_doubles);
   TRY(make_forecast(comm, &key, forecast));
   for (struct contest *contest = contests; contest < contests + count; contest++) {
     enter((struct algorithm_spec){0}, contest);
-    if (!(key.needs & FIXED_TREE))
+    if (!(key.required & FIXED_TREE))
       enter((struct algorithm_spec){.native = true}, contest);
     enter_variants(forecast, contest);
   }
