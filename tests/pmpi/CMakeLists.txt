@@ -26,9 +26,9 @@ file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
 add_executable(pmpi_generator ${generator_sources})
 target_link_libraries(pmpi_generator PRIVATE MPI::MPI_C Threads::Threads m)
 
-foreach(name allocation interleavings library mistakes resources)
+foreach(name allocation interleavings library mistakes resources routing)
   add_executable(pmpi_${name} survival/${name}.c)
-  target_link_libraries(pmpi_${name} PRIVATE mpi-harness remap-checker remap)
+  target_link_libraries(pmpi_${name} PRIVATE mpi-harness remap-checker remap m)
 endforeach()
 
 add_library(pmpi-counter MODULE counter.c)
@@ -79,7 +79,7 @@ set(environment REMAP_TEST_BUILD=${PROJECT_BINARY_DIR} REMAP_TEST_LAUNCHER=${REM
     REMAP_TEST_OPEN_MPI=${REMAP_IS_OPEN_MPI} REMAP_TEST_SANITIZE=${REMAP_SANITIZE}
     REMAP_TEST_HOOK=${REMAP_HAS_PROGRESS_HOOK})
 foreach(name calls counts fallbacks bypass generated interleavings languages mistakes nonblocking
-        placing report resources threads)
+        placing report resources routing threads)
   add_test(NAME pmpi_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
   set_tests_properties(pmpi_${name} PROPERTIES LABELS mpi TIMEOUT 600 ENVIRONMENT "${environment}")

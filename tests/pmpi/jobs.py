@@ -17,7 +17,8 @@ OPEN_MPI = bool(os.environ["REMAP_TEST_OPEN_MPI"])
 SANITIZED = bool(os.environ["REMAP_TEST_SANITIZE"])
 HAS_HOOK = bool(os.environ["REMAP_TEST_HOOK"])  # so nonblocking calls are taken
 TWO_HOSTS = ["--hosts=2", "--map-by=node", "--topology=core:4 pu:1"]
-EAGER = ["--warm-up-calls=0", "--trust-counts"]
+PORTABLE = "--assume-portable"
+EAGER = ["--warm-up-calls=0", PORTABLE]
 # MPICH's own short calls otherwise wait for every rank, while it sets up its shared memory.
 EARLY_RETURN = {"MPIR_CVAR_DEVICE_COLLECTIVES": "none"}
 DEFAULTS: list[str] = []
@@ -37,7 +38,7 @@ class Job(unittest.TestCase):
     def execute(self, command: list[str], **variables: str) -> int:
         """Runs a command in the test's folder, and returns its exit status."""
         self.report_path.unlink(missing_ok=True)
-        environment = {**os.environ, "REMAP_SITE_CONFIG": "", "MPIEXEC_TIMEOUT": "200", **variables}
+        environment = {"MPIEXEC_TIMEOUT": "200", **os.environ, "REMAP_SITE_CONFIG": "", **variables}
         done = subprocess.run(
             command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
         )

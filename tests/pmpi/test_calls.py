@@ -5,17 +5,16 @@ import re
 import shutil
 import unittest
 
-from jobs import BIN, BUILD, EAGER, OURS, PROGRAM, REMAP, SANITIZED, TWO_HOSTS, Job
+from jobs import BIN, BUILD, DEFAULTS, EAGER, OURS, PROGRAM, REMAP, SANITIZED, TWO_HOSTS, Job
 
 
 class Calls(Job):
     def test_every_collective_is_right(self) -> None:
-        for flags in [EAGER, ["--warm-up-calls=0"]]:
-            self.run_reported(5, [*TWO_HOSTS, *flags, PROGRAM, "every_collective"])
+        for flags in [DEFAULTS, TWO_HOSTS]:
+            self.run_reported(5, [*EAGER, *flags, PROGRAM, "every_collective"])
             self.expect_every_collective(OURS, 9)
 
-    def test_ranks_warm_up_together_without_a_report(self) -> None:
-        """Calls are then passed on by a short cut, which must count as the long way does."""
+    def test_a_report_changes_no_route(self) -> None:
         for flag in ["--warm-up-calls=500", "--trust-counts", "--warm-up-bytes=2K"]:
             words = [*TWO_HOSTS, flag, PROGRAM, "uneven_memos"]
             self.run_reported(4, words)
@@ -44,8 +43,8 @@ class Calls(Job):
         self.run_reported(4, [*TWO_HOSTS, PROGRAM, "loose_arguments"])
         self.assertEqual(self.ways(), {OURS: 1, "arguments": 1})
         self.assertEqual(self.ways("allgather"), {OURS: 1})
-        self.assertEqual(self.ways("scatterv"), {OURS: 1})
-        self.assertEqual(self.ways("bcast"), {OURS: 1})
+        self.assertEqual(self.ways("scatterv"), {"untrusted-counts": 1})
+        self.assertEqual(self.ways("bcast"), {"untrusted-counts": 1})
 
     def test_handlers_attributes_progress_and_finalize(self) -> None:
         tests = ["handlers_and_attributes", "pending_send", "sum_inside_finalize"]

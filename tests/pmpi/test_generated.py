@@ -9,21 +9,24 @@ import shlex
 import time
 import unittest
 
-from jobs import BIN, EAGER, EARLY_RETURN, OURS, REMAP, TWO_HOSTS, Job
+from jobs import BIN, EAGER, EARLY_RETURN, OURS, PORTABLE, REMAP, TWO_HOSTS, Job
 
 GENERATOR = str(BIN / "pmpi_generator")
 PROGRAMS = 2  # in each job
 SHORT = "--warm-up-calls=20"
 THREE_HOSTS = ["--hosts=3", "--map-by=random:1", "--topology=pack:2 core:2 pu:1"]
 
-# Ranks, remap's flags, and the generator's. Without threads, MPI and remap take other paths.
+# Ranks, remap's flags, and the generator's. Without threads, MPI and remap take other paths. A
+# program that relies on an early return is not portable.
 JOBS: list[tuple[int, list[str], list[str]]] = [
     (2, [SHORT], ["--without=threads", "--loose-counts"]),
     (4, [SHORT, "--warm-up-bytes=1G"], ["--loose-counts"]),
     (3, [SHORT, "--trust-counts"], []),
     (5, [SHORT, *TWO_HOSTS], ["--without=threads", "--loose-counts"]),
-    (6, [*EAGER, *THREE_HOSTS], []),
-    (4, [SHORT, "--trust-counts", "--shared-memory=off", "--cache-size=4"], []),
+    (6, ["--warm-up-calls=0", *THREE_HOSTS], []),
+    (6, [*EAGER, *THREE_HOSTS], ["--without=early-return"]),
+    (4, [SHORT, PORTABLE, "--shared-memory=off", "--cache-size=4"], ["--without=early-return"]),
+    (4, [SHORT, PORTABLE], ["--without=threads,early-return"]),
     (4, [SHORT, "--reproducible", *TWO_HOSTS], ["--without=threads"]),
 ]
 
@@ -39,10 +42,9 @@ class Generated(Job):
             if reported:
                 rows = self.report["collectives"]
                 taken = {row["collective"] for row in rows if row.get("reason", OURS) == OURS}
-                self.assertGreaterEqual(len(taken), 6, taken)
+                self.assertGreaterEqual(len(taken), 3, taken)
 
     def test_programs(self) -> None:
-        """A report changes how calls are passed on, so each job runs with one and without."""
         end = time.monotonic() + int(os.environ.get("REMAP_TEST_SECONDS", "0"))
         seeds = itertools.count(int(os.environ.get("REMAP_TEST_SEED", "1")), PROGRAMS)
         while True:

@@ -1,8 +1,8 @@
-"""Jobs that end without the drop-in end with it, and it still takes their calls."""
+"""Jobs that end without the drop-in end with it."""
 
 import unittest
 
-from jobs import BIN, DEFAULTS, EAGER, EARLY_RETURN, OURS, REMAP, TWO_HOSTS, Job
+from jobs import BIN, DEFAULTS, EAGER, EARLY_RETURN, OURS, PORTABLE, TWO_HOSTS, Job
 
 PROGRAM = str(BIN / "pmpi_interleavings")
 
@@ -22,19 +22,16 @@ class Interleavings(Job):
             self.assertEqual(self.ways(), {OURS: 2})
 
     def test_refused_calls_do_not_count(self) -> None:
-        # Without a report, calls are counted by a short cut.
-        self.expect_success(self.launch(4, [REMAP, "run", PROGRAM, "refused_calls"]))
         self.run_reported(4, [PROGRAM, "refused_calls"])
         self.assertEqual(sum(self.ways().values()), 1200)
         self.assertGreaterEqual(self.ways()[OURS], 200)
 
     def expect_early_return(self, test: str) -> None:
-        self.run_reported(2, [PROGRAM, test], **EARLY_RETURN)
-        self.assertGreaterEqual(self.ways("reduce")[OURS], 3000)
-        for flags in [["--trust-counts"], [*EAGER, *TWO_HOSTS]]:
+        for flags in [DEFAULTS, ["--trust-counts"], ["--warm-up-calls=0", *TWO_HOSTS]]:
             self.run_reported(4, [*flags, PROGRAM, test], **EARLY_RETURN)
-            for collective in ["reduce", "bcast", "gather", "scatter"]:
-                self.assertGreaterEqual(self.ways(collective)[OURS], 3000, collective)
+            self.assertEqual(list(self.ways("reduce")), ["returns-early"])
+            # Until the root has run too far ahead.
+            self.assertEqual(OURS in self.ways("bcast"), TWO_HOSTS[0] not in flags)
 
     def test_short_calls_return_early(self) -> None:
         self.expect_early_return("early_return")
@@ -42,9 +39,9 @@ class Interleavings(Job):
     def test_short_calls_return_early_on_a_duplicate(self) -> None:
         self.expect_early_return("early_return_on_a_duplicate")
 
-    def test_alltoallv_ends_the_warm_up(self) -> None:
-        self.run_reported(4, ["--trust-counts", PROGRAM, "large_alltoallvs"])
-        self.assertGreaterEqual(self.ways("alltoallv").get(OURS, 0), 10)
+    def test_alltoallv_needs_no_warm_up(self) -> None:
+        self.run_reported(4, [PORTABLE, PROGRAM, "large_alltoallvs"])
+        self.assertEqual(self.ways("alltoallv"), {OURS: 20})
 
 
 if __name__ == "__main__":

@@ -12,9 +12,7 @@ class Mistakes(Job):
     def test_aliased_buffers(self) -> None:
         for flags in [DEFAULTS, TWO_HOSTS]:
             self.run_reported(4, [*flags, PROGRAM, "aliased_buffers"])
-            self.assertEqual(self.ways(), {OURS: 2})
-            if "corrupt" in self.stdout:
-                self.assertNotIn(OURS, self.ways("alltoall"))
+            self.assertEqual([self.ways(), self.ways("alltoall")], [{OURS: 1}] * 2)
 
     def test_aliased_buffers_in_the_library(self) -> None:
         self.expect_success(self.launch(4, [LIBRARY, "aliased_buffers"]))

@@ -74,7 +74,7 @@ class Resources(Job):
         for flags in [DEFAULTS, [*EAGER, *TWO_HOSTS]]:
             self.run_reported(4, [*flags, str(BIN / "pmpi_allocation")])
             self.assertIn(OURS, self.ways())
-            self.assertGreater(len(self.ways()), 1)
+            self.assertIn("setup-failed", self.ways())
 
 
 if __name__ == "__main__":

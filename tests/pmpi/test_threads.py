@@ -26,7 +26,7 @@ class Threads(Job):
         program += ["--programs=2"]
         for flags in [["--warm-up-calls=20"], [*EAGER, *TWO_HOSTS]]:
             self.run_reported(3, [*flags, *program])
-            self.assertIn(OURS, self.ways())
+            self.assertTrue(any("reason" not in row for row in self.report["collectives"]))
 
 
 if __name__ == "__main__":

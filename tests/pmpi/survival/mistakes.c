@@ -9,31 +9,20 @@
 
 static int first[LARGE], second[LARGE];
 
-static int class_of(int code)
-{
-  int error_class = 0;
-  MPI_Error_class(code, &error_class);
-  return error_class;
-}
-
-/* Open MPI does not check an alltoall, so a corrupt result is a fault only if it is remap's. */
+/* remap gives the right result, where an MPI library may refuse the call or corrupt it. */
 static void aliased_buffers(void)
 {
   const int block = LARGE / world_size;
-  int wrong = 0;
-  MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-  sum_on(WORLD, LARGE);
-  EXPECT_EQUAL(class_of(MPI_Allreduce(first, first, LARGE, MPI_INT, MPI_SUM, WORLD)),
-               MPI_ERR_BUFFER);
   for (int i = 0; i < LARGE; i++)
     first[i] = world_rank * LARGE + i;
-  const int code = MPI_Alltoall(first, block, MPI_INT, first, block, MPI_INT, WORLD);
-  EXPECT(code == MPI_SUCCESS || class_of(code) == MPI_ERR_BUFFER);
-  for (int i = 0; code == MPI_SUCCESS && i < block * world_size; i++)
-    wrong += first[i] != i / block * LARGE + world_rank * block + i % block;
-  if (wrong)
-    puts("the alltoall is corrupt");
-  sum_on(WORLD, LARGE);
+  MPI_Alltoall(first, block, MPI_INT, first, block, MPI_INT, WORLD);
+  for (int i = 0; i < block * world_size; i++)
+    EXPECT_EQUAL(first[i], i / block * LARGE + world_rank * block + i % block);
+  for (int i = 0; i < LARGE; i++)
+    first[i] = i;
+  MPI_Allreduce(first, first, LARGE, MPI_INT, MPI_SUM, WORLD);
+  for (int i = 0; i < LARGE; i++)
+    EXPECT_EQUAL(first[i], world_size * i);
 }
 
 static void root_contradicts_itself(void)
