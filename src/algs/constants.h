@@ -87,11 +87,9 @@ enum {
   /* Up to so many, the flat algorithms that `auto` weighs get the heuristic's order and not a rough
    * one. */
   FITTED_RANKS_MOST = 4096,
-  /* Up to so many, the heuristic runs again for a root that is unlike the first. */
+  /* Up to so many, the heuristic runs again for a root that is unlike the first, and on uneven
+   * hosts every position of a finalist is measured for the first root. */
   REFITTED_RANKS_MOST = 1024,
-  /* Up to so many, a few leading finalists whose samples were cut short are measured in full. */
-  CHECKED_RANKS_MOST = 1024,
-  LEADERS_CHECKED = 3,
   /* What it costs to begin a position, and to read one of the order's, as so many steps. */
   STEPS_OF_A_POSITION = 16,
   POSITIONS_PER_STEP = 8,
@@ -115,8 +113,16 @@ enum {
   STREAM_HOSTS_MOST = 512,
   /* Beyond so many ranks, `auto` searches for no order: a first call would take seconds. */
   SEARCHED_RANKS_MOST = 4096,
-  /* A sample that misses more rounds than a tree can have is of a chain. */
-  CHAIN_UNSEEN_LEAST = 32
+  /* The positions that a sample takes for each role in a shell (sample.h). */
+  ROUGH_BETWEEN_HOSTS = 2,
+  FINE_BETWEEN_HOSTS = 16,
+  FINE_ON_FIRST_PATH = 8,
+  FINE_ON_LATER_PATHS = 3,
+  TOTALS_OF_A_ROLE = 512,
+  /* A sample that misses more rounds than a tree can have is of a chain. With more messages a round
+   * than the second figure, the chain is that between the hosts. */
+  CHAIN_UNSEEN_LEAST = 32,
+  CHAIN_MESSAGES_MOST = 3
 };
 
 /* A candidate is a finalist if its rough time is below this multiple of the best fine one. The
@@ -124,7 +130,7 @@ enum {
 #define FINALIST_MARGIN 1.1
 #define WIDE_FINALIST_MARGIN 1.5
 /* Once the work on finalists is spent, as much again goes to those that promise this much. */
-#define OVERDRAFT_MARGIN 0.9
+#define LATE_FINALIST_MARGIN 0.9
 /* Scotch takes 0.16 to 0.29 s for the graphs of 4,096 ranks. */
 #define SEARCH_SECONDS_PER_RANK 50e-6
 /* A search must repay itself if it gains a tenth in each of 1,000 long calls. Assumed. */

@@ -64,7 +64,8 @@ static int rater_prepare(struct rater *rater, const struct variant *variant,
   TRY(team_prepare_for_rating(variant, &rater->nesting, &rater->team));
   if (detail != SAMPLE_ROUGH || needs_numbers(machine, variant))
     TRY(hierarchy_number_blocks(&rater->team.hierarchy));
-  if (!latest || !have_same_sample(latest, variant) || rater->sample.by_hosts ||
+  if (!latest || !have_same_sample(latest, variant) ||
+      latest->algorithm->cutting != variant->algorithm->cutting ||
       rater->sample.complete != (detail == SAMPLE_ALL))
     rater->sample.count = 0;
   rater->latest = variant;
@@ -121,7 +122,6 @@ void shortlist_destroy(struct shortlist *list)
   for (int i = 0; i < list->count; i++) {
     cost_summary_destroy(&list->rough[i]);
     cost_summary_destroy(&list->fine[i]);
-    cost_summary_destroy(&list->checked[i]);
   }
 }
 
@@ -150,7 +150,7 @@ static int find_next(const struct field *field, int count, double margin, bool s
   rating least = rating_of(HUGE_VAL, 0);
   for (int i = 0; i < count; i++) {
     const double expected = field->rough[i] * GREATER(field->bias[i], 1);
-    if (spent ? sqrt(expected * field->rough[i]) <= OVERDRAFT_MARGIN * fastest
+    if (spent ? sqrt(expected * field->rough[i]) <= LATE_FINALIST_MARGIN * fastest
               : field->rough[i] <= margin * fastest)
       least = LESSER(least, rating_of(expected, i));
   }
@@ -178,6 +178,14 @@ static void strike_off(const struct shortlist *list, int finalist, double second
   field->fine[finalist] = seconds;
 }
 
+/* No sample stands well for hosts of all sizes, so a small job on such hosts does without. */
+static bool measures_all(const struct selector *selector)
+{
+  const struct machine *machine = selector->machine;
+  return selection_is_exact(selector) ||
+         (machine->notes[NOTE_UNEVEN_HOSTS] && machine->ranks <= REFITTED_RANKS_MOST);
+}
+
 /* All positions, if a sample might take as long. */
 static enum sample_detail detail_of_finalist(const struct shortlist *list, int finalist)
 {
@@ -185,7 +193,7 @@ static enum sample_detail detail_of_finalist(const struct shortlist *list, int f
   const int ranks = list->selector.machine->ranks;
   const bool cheap =
       rough->positions && rough->steps / rough->positions * ranks <= sample_steps(ranks);
-  return cheap || selection_is_exact(&list->selector) ? SAMPLE_ALL : SAMPLE_FINE;
+  return cheap || measures_all(&list->selector) ? SAMPLE_ALL : SAMPLE_FINE;
 }
 
 /* Cost summaries that other sizes have left count as work too, so that they cannot change the
@@ -194,7 +202,7 @@ static int rate_finalists(struct shortlist *list, int class_index, struct field 
 {
   const struct selector *selector = &list->selector;
   const int ranks = selector->machine->ranks;
-  const bool exact = selection_is_exact(selector);
+  const bool exact = measures_all(selector);
   const long long budget = exact ? EXACT_FINALIST_STEPS : finalist_steps(ranks);
   const double margin =
       exact || selector->machine->notes[NOTE_UNEVEN_HOSTS] ? WIDE_FINALIST_MARGIN : FINALIST_MARGIN;
@@ -214,24 +222,6 @@ static int rate_finalists(struct shortlist *list, int class_index, struct field 
   return 0;
 }
 
-/* On a very irregular machine, the finalist that leads is apt to be the one whose sample has missed
- * most. A job that is small enough measures all its positions before it believes that. */
-static int check_leaders(struct shortlist *list, int class_index, struct field *field)
-{
-  AUTO(rater_destroy) struct rater rater = {.selector = &list->selector};
-  for (int turn = 0, before = -1; turn < LEADERS_CHECKED; turn++) {
-    const int leader = find_leader(field, list->count);
-    if (leader == before || !list->fine[leader].cut_short)
-      break;
-    struct cost_summary *checked = &list->checked[leader];
-    if (!checked->blocks)
-      TRY(rate(&rater, &list->candidates[leader], SAMPLE_ALL, checked));
-    field->fine[leader] = selection_segmentation(&list->selector, checked, class_index).seconds;
-    before = leader;
-  }
-  return 0;
-}
-
 int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
 {
   const struct selector *selector = &list->selector;
@@ -244,8 +234,6 @@ int shortlist_pick(struct shortlist *list, int class_index, const struct variant
     field.fine[i] = HUGE_VAL;
   }
   TRY(rate_finalists(list, class_index, &field));
-  if (list->count > 1 && selector->machine->ranks <= CHECKED_RANKS_MOST)
-    TRY(check_leaders(list, class_index, &field));
   const int leader = find_leader(&field, list->count);
   *best = leader < 0 ? NULL : &list->candidates[leader];
   return 0;

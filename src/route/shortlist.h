@@ -16,7 +16,6 @@ struct shortlist {
   /* Owned. Without blocks where the candidate does not suit the machine, or has no such cost
    * summary. */
   struct cost_summary rough[CANDIDATES_MAX], fine[CANDIDATES_MAX];
-  struct cost_summary checked[CANDIDATES_MAX]; /* complete, where the fine one was in doubt */
 };
 
 void shortlist_init(const struct selector *selector, struct shortlist *list);

@@ -43,7 +43,6 @@ struct cost_summary {
   int peak_messages; /* likewise */
   int peak_packed;   /* sent or received, and not in place */
   bool one_host;     /* the machine has no more */
-  bool cut_short;    /* the sample had more paths than could be measured */
   int positions;     /* that were measured */
   long long steps;   /* the work that it took to measure */
 };

@@ -45,7 +45,7 @@ static double stretch_rounds(const struct meter *meter, bool *hosts_only)
     weights[false] += weigh_round(it, false);
     weights[true] += weigh_round(it, true);
   }
-  *hosts_only = weights[true] > 0 && sent > 3.0 * meter->rounds;
+  *hosts_only = weights[true] > 0 && sent > (double)CHAIN_MESSAGES_MOST * meter->rounds;
   return unseen > CHAIN_UNSEEN_LEAST && weights[*hosts_only] > 0 ? unseen / weights[*hosts_only]
                                                                  : 0;
 }
@@ -100,12 +100,11 @@ int cost_summary_create(const struct team *team, const struct sample *sample,
   *summary = (struct cost_summary){.stream = team_stream(team)};
   meter.complete = sample->complete;
   meter.pairs = collective_traits[team->variant.collective].layout == LAYOUT_PAIRS;
-  meter.direct = meter.pairs && sample->by_hosts;
+  meter.direct = meter.pairs && !sample->complete && team->variant.algorithm->cutting != CUT_UNUSED;
   meter_init(&meter, links);
   for (size_t i = 0; i < sample->count; i++) {
-    summary->cut_short = summary->steps > sample_steps(team->size) &&
-                         sample->items[i].path != sample->items[i - 1].path;
-    if (summary->cut_short)
+    if (summary->steps > sample_steps(team->size) &&
+        sample->items[i].path != sample->items[i - 1].path)
       break;
     TRY(team_schedule(team, sample->items[i].position, &schedule));
     TRY(meter_add_position(&meter, &sample->items[i], &schedule));

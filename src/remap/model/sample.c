@@ -1,25 +1,25 @@
-/* Samples a team of any kind in any order, position by position. */
 #include "remap/model/sample.h"
 
 #include "algs/constants.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "remap/model/sample_paths.h"
-#include "remap/model/sample_ring.h"
+#include "remap/model/sample_strata.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct detail {
-  /* Positions for each role in a ring. The first is for those below a switch's uplink, and the
+  /* Positions for each role in a shell. The first is for those below a switch's uplink, and the
    * other two for the rest, on the first path and on later ones. */
   int between_hosts, first, later;
   int merging_height; /* in higher nodes and on later paths, the roles inside a host count as one */
 };
 
-static const struct detail details[] = {[SAMPLE_ROUGH] = {3, 2, 0, 0},
-                                        [SAMPLE_FINE] = {16, 8, 3, NETWORK_HEIGHT},
-                                        [SAMPLE_TOTALS] = {512, 512, 0, UINT8_MAX}};
+static const struct detail details[] = {
+    [SAMPLE_ROUGH] = {ROUGH_BETWEEN_HOSTS, 1, 0, 0},
+    [SAMPLE_FINE] = {FINE_BETWEEN_HOSTS, FINE_ON_FIRST_PATH, FINE_ON_LATER_PATHS, NETWORK_HEIGHT},
+    [SAMPLE_TOTALS] = {TOTALS_OF_A_ROLE, TOTALS_OF_A_ROLE, 0, UINT8_MAX}};
 
 /* Owns its arrays. */
 struct sampler {
@@ -32,8 +32,8 @@ struct sampler {
   int roles;
   int inner_roles; /* the first so many tell apart only positions inside a host */
   const struct detail *detail;
-  bool multilevel;
-  bool line; /* it may be that only the ends of a node's positions talk across its link */
+  bool whole_hosts; /* nothing inside a host is told apart */
+  bool line;        /* it may be that only the ends of a node's positions talk across its link */
   struct sample *sample;
 };
 
@@ -71,12 +71,17 @@ static void cast_leaders(const struct team *team, struct sampler *sampler)
   const struct hierarchy *hierarchy = &team->hierarchy;
   sampler->inner_roles = hierarchy->hosts;
   sampler->roles = hierarchy->top + 2;
+  /* Where a host's positions share its work, none of them leads. */
+  if (hierarchy->tiers[hierarchy->hosts].width < hierarchy->chunks &&
+      !collective_has_root(team->variant.collective))
+    return;
   /* In the ranks' own order, a host's last position may speak for it, as in a scan. */
   if (team->variant.algorithm->pattern == PATTERN_GIVEN && hierarchy->hosts)
     for (int host = 1; host <= hierarchy->tiers[hierarchy->hosts].groups; host++)
       sampler->role_of[hierarchy_first(hierarchy, hierarchy->hosts, host) - 1] =
           (uint8_t)(hierarchy->top + 1);
-  for (int tier = 1; tier <= hierarchy->top; tier++)
+  for (int tier = sampler->whole_hosts ? GREATER(hierarchy->hosts, 1) : 1; tier <= hierarchy->top;
+       tier++)
     for (int group = 0; group < hierarchy->tiers[tier].groups; group++)
       sampler->role_of[hierarchy->tiers[tier].first_position[group]] = (uint8_t)tier;
 }
@@ -108,14 +113,14 @@ static void cast_flat(const struct team *team, struct sampler *sampler)
   }
 }
 
-/* A host like one that has been measured counts as one ring. */
+/* A host like one that has been measured counts as one shell. */
 static int add_path(const struct sampler *sampler, const struct paths *paths, int path)
 {
   const struct machine *machine = sampler->machine;
   const struct detail *detail = sampler->detail;
   struct sample *sample = sampler->sample;
   const int host = machine_node_of(machine, paths->ranks[path], LEVEL_HOST);
-  const bool known = path > 1 && paths_visit_alike(paths, path, host);
+  const bool known = sampler->whole_hosts || (path > 1 && paths_visit_alike(paths, path, host));
   struct machine_node node = machine_node(machine, machine->leaf_of[paths->ranks[path]]);
   size_t added = sample->count;
   TRY(sample_add(node.first_leaf_index, path, sample));
@@ -123,19 +128,19 @@ static int add_path(const struct sampler *sampler, const struct paths *paths, in
     const struct span inner = blocks(node.first_leaf_index, node.ranks);
     node = machine_node(machine, known && node.parent > host ? host : node.parent);
     const bool merging = path > 0 || node.height > detail->merging_height;
-    const struct ring ring = {.outer = blocks(node.first_leaf_index, node.ranks),
-                              .inner = inner,
-                              .role = sampler->role_at ? sampler->role_at : sampler->role_of,
-                              .roles = sampler->roles,
-                              .merged_roles = merging ? sampler->inner_roles : 0,
-                              .each = node.height > NETWORK_HEIGHT && node.depth
-                                          ? detail->between_hosts
-                                      : path ? detail->later
-                                             : detail->first,
-                              .ends = sampler->line,
-                              .path = path,
-                              .depth = node.depth};
-    TRY(sample_add_ring(&ring, sample));
+    const struct shell shell = {.outer = blocks(node.first_leaf_index, node.ranks),
+                                .inner = inner,
+                                .role = sampler->role_at ? sampler->role_at : sampler->role_of,
+                                .roles = sampler->roles,
+                                .merged_roles = merging ? sampler->inner_roles : 0,
+                                .each = node.height > NETWORK_HEIGHT && node.depth
+                                            ? detail->between_hosts
+                                        : path ? detail->later
+                                               : detail->first,
+                                .ends = sampler->line,
+                                .path = path,
+                                .depth = node.depth};
+    TRY(sample_add_shell(&shell, sample));
   }
   for (; added < sample->count; added++)
     sample->items[added].position = position_at(sampler, sample->items[added].position);
@@ -161,25 +166,22 @@ int sample_create(const struct team *team, const struct machine *machine, const 
   if (detail == SAMPLE_ALL)
     return sample_all(machine, order, sample);
   const struct algorithm *algorithm = team->variant.algorithm;
+  const bool multilevel = algorithm->cutting != CUT_UNUSED;
   const bool by_leaves = !memcmp(order, machine->rank_at, (size_t)team->size * sizeof *order);
   AUTO(sampler_destroy)
   struct sampler sampler = {.machine = machine,
                             .order = order,
                             .detail = &details[detail],
-                            .multilevel = algorithm->cutting != CUT_UNUSED,
+                            .whole_hosts = multilevel && detail == SAMPLE_ROUGH,
                             .line = algorithm->pattern == PATTERN_LINE ||
                                     (algorithm->pattern == PATTERN_GIVEN && by_leaves),
                             .sample = sample};
   sample->count = 0;
   sample->complete = false;
-  sample->by_hosts = by_leaves && sampler.multilevel && algorithm->pattern == PATTERN_SHAPED &&
-                     detail != SAMPLE_TOTALS;
-  if (sample->by_hosts)
-    return sample_by_hosts(team, machine, detail, sample);
   ALLOCATE(sampler.role_of, team->size);
   if (!by_leaves)
     TRY(locate_positions(&sampler));
-  (sampler.multilevel ? cast_leaders : cast_flat)(team, &sampler);
+  (multilevel ? cast_leaders : cast_flat)(team, &sampler);
   for (int leaf_index = 0; !by_leaves && leaf_index < team->size; leaf_index++)
     sampler.role_at[leaf_index] = sampler.role_of[sampler.position_at[leaf_index]];
 

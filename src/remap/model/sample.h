@@ -1,7 +1,7 @@
 /* The positions whose schedules stand for all of a team's.
  *
  * A sample follows a few *paths* from a leaf of the machine's tree to its root. What each node of a
- * path holds beyond the node before is a *ring*, and the members of a ring that have the same
+ * path holds beyond the node before is a *shell*, and the members of a shell that have the same
  * *role* in the algorithm, such as leading a host, are alike. So a few of each role, with weights,
  * tell the load on every link of the path. */
 #ifndef REMAP_REMAP_MODEL_SAMPLE_H
@@ -29,7 +29,6 @@ struct sample {
   struct sampled *items; /* owned; within a path, those under any one node are consecutive */
   size_t count, capacity;
   bool complete; /* it has every position, once */
-  bool by_hosts; /* it depends on how the team cuts its data, and not only on its groups */
 };
 
 enum sample_detail {

@@ -71,11 +71,6 @@ static bool add_extreme(struct paths *paths, enum level level, int sign, bool ne
   return paths->count > before;
 }
 
-bool paths_add_largest(struct paths *paths, enum level level, bool new_size)
-{
-  return add_extreme(paths, level, 1, new_size);
-}
-
 void paths_add_extremes(struct paths *paths, enum level level)
 {
   add_extreme(paths, level, -1, true);
@@ -86,6 +81,6 @@ void paths_add_switches(struct paths *paths)
 {
   paths_add_extremes(paths, LEVEL_SWITCH);
   for (int new_size = true; new_size >= false; new_size--)
-    while (paths_add_largest(paths, LEVEL_SWITCH, new_size))
+    while (add_extreme(paths, LEVEL_SWITCH, 1, new_size))
       continue;
 }

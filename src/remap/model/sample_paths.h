@@ -15,11 +15,8 @@ struct paths {
 /* Adds a path from `rank`, if there is room and no path goes through its node of that level. */
 void paths_add(struct paths *paths, int rank, enum level level);
 
-/* Adds a path through the largest node of a level, from LEVEL_HOST up, that has none, or with
- * `new_size` that is unlike all that have one. Returns whether it did. */
-bool paths_add_largest(struct paths *paths, enum level level, bool new_size);
-
-/* The same for the largest and the smallest of a new size. */
+/* Adds paths through the smallest and the largest node of a level, from LEVEL_HOST up, that are
+ * unlike all that have one. */
 void paths_add_extremes(struct paths *paths, enum level level);
 
 /* Those of the leaf switches, then one of each other size, and then the rest. */

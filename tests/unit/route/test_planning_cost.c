@@ -40,7 +40,7 @@ static long long count_steps(const struct decision_table *decision_table)
   long long steps = 0;
   for (int i = 0; i < decision_table->list.count; i++)
     steps += decision_table->list.rough[i].steps + decision_table->list.fine[i].steps +
-             decision_table->list.checked[i].steps + decision_table->mapped[i].steps;
+             decision_table->mapped[i].steps;
   return steps;
 }
 

@@ -1,4 +1,4 @@
-#include "remap/model/sample_ring.h"
+#include "remap/model/sample_strata.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -8,11 +8,11 @@
 
 enum { ROLES_MOST = TIERS_MAX + 1 };
 
-/* The members of one role in a ring, of which one is taken from each of `wanted` equal runs. */
+/* The members of one role in a shell, of which one is taken from each of `wanted` equal runs. */
 struct stratum {
   int members, wanted;
   int seen, taken, next; /* `next` counts members */
-  double share, share_taken;
+  int stands_for;        /* its members, and those of the roles merged with it */
 };
 
 int sample_add(int position, int path, struct sample *sample)
@@ -21,12 +21,6 @@ int sample_add(int position, int path, struct sample *sample)
     RESERVE(sample->items, sample->capacity, sample->count + 32);
   sample->items[sample->count++] = (struct sampled){.position = position, .path = path};
   return 0;
-}
-
-void sampled_multiply(struct sampled *item, int depth, double factor)
-{
-  for (depth = LESSER(depth, SAMPLE_DEPTHS - 1); depth >= 0; depth--)
-    item->others[depth] = (float)(sampled_weight(item, depth) * factor - 1);
 }
 
 /* Not at the same place in each run, which might keep in step with the algorithm. */
@@ -55,79 +49,75 @@ static int skip_plain(const uint8_t *role, int member, int end)
   return member;
 }
 
-static void count_members(const struct ring *ring, struct span run, struct stratum *strata)
+static void count_members(const struct shell *shell, struct span run, struct stratum *strata)
 {
   const int end = run.first + run.count;
   strata->members += run.count;
-  for (int member = run.first; (member = skip_plain(ring->role, member, end)) < end; member++) {
-    strata[ring->role[member]].members++;
+  for (int member = run.first; (member = skip_plain(shell->role, member, end)) < end; member++) {
+    strata[shell->role[member]].members++;
     strata->members--;
   }
-  for (int member = run.first; ring->share && member < end; member++)
-    strata[ring->role[member]].share += ring->share[member];
 }
 
-static void plan_strata(const struct ring *ring, struct stratum *strata)
+static void plan_strata(const struct shell *shell, struct stratum *strata)
 {
   struct stratum *merged = NULL;
-  for (int role = 0; role < ring->roles; role++) {
+  for (int role = 0; role < shell->roles; role++) {
     struct stratum *stratum = &strata[role];
-    if (!ring->share)
-      stratum->share = stratum->members;
-    if (merged && role < ring->merged_roles) {
-      merged->share += stratum->share;
+    stratum->stands_for = stratum->members;
+    if (merged && role < shell->merged_roles) {
+      merged->stands_for += stratum->members;
     } else if (stratum->members) {
-      stratum->wanted = LESSER(stratum->members, ring->each);
+      stratum->wanted = LESSER(stratum->members, shell->each);
       merged = stratum;
     }
     stratum->next = choose_member(stratum);
   }
 }
 
-static int take_members(const struct ring *ring, struct span run, struct stratum *strata,
+static int take_members(const struct shell *shell, struct span run, struct stratum *strata,
                         struct sample *sample)
 {
   for (int member = run.first, end = run.first + run.count; member < end; member++) {
     const int before_next = strata->next < 0 ? end : strata->next - strata->seen;
-    const int plain = skip_plain(ring->role, member, LESSER(end, member + before_next)) - member;
+    const int plain = skip_plain(shell->role, member, LESSER(end, member + before_next)) - member;
     strata->seen += plain;
     if ((member += plain) == end)
       break;
-    struct stratum *stratum = &strata[ring->role[member]];
+    struct stratum *stratum = &strata[shell->role[member]];
     if (stratum->seen++ != stratum->next)
       continue;
-    TRY(sample_add(member, ring->path, sample));
-    stratum->share_taken += ring->share ? ring->share[member] : 1;
+    TRY(sample_add(member, shell->path, sample));
     stratum->taken++;
     stratum->next = choose_member(stratum);
   }
   return 0;
 }
 
-int sample_add_ring(const struct ring *ring, struct sample *sample)
+int sample_add_shell(const struct shell *shell, struct sample *sample)
 {
-  const int first = ring->outer.first, last = first + ring->outer.count - 1;
-  const int after = ring->inner.first + ring->inner.count;
-  const bool has_first = ring->ends && first < ring->inner.first;
-  const bool has_last = ring->ends && last >= after;
-  const struct span runs[] = {blocks(first + has_first, ring->inner.first - first - has_first),
+  const int first = shell->outer.first, last = first + shell->outer.count - 1;
+  const int after = shell->inner.first + shell->inner.count;
+  const bool has_first = shell->ends && first < shell->inner.first;
+  const bool has_last = shell->ends && last >= after;
+  const struct span runs[] = {blocks(first + has_first, shell->inner.first - first - has_first),
                               blocks(after, last + 1 - after - has_last)};
   struct stratum strata[ROLES_MOST];
-  memset(strata, 0, (size_t)ring->roles * sizeof *strata);
+  memset(strata, 0, (size_t)shell->roles * sizeof *strata);
   for (int run = 0; run < COUNT_OF(runs); run++)
-    count_members(ring, runs[run], strata);
-  plan_strata(ring, strata);
+    count_members(shell, runs[run], strata);
+  plan_strata(shell, strata);
 
   if (has_first)
-    TRY(sample_add(first, ring->path, sample));
+    TRY(sample_add(first, shell->path, sample));
   size_t taken = sample->count;
   for (int run = 0; run < COUNT_OF(runs); run++)
-    TRY(take_members(ring, runs[run], strata, sample));
+    TRY(take_members(shell, runs[run], strata, sample));
   for (; taken < sample->count; taken++) {
-    const struct stratum *stratum = &strata[ring->role[sample->items[taken].position]];
-    sampled_multiply(&sample->items[taken], ring->depth,
-                     stratum->share_taken > 0 ? stratum->share / stratum->share_taken
-                                              : (double)stratum->members / stratum->taken);
+    const struct stratum *stratum = &strata[shell->role[sample->items[taken].position]];
+    for (int depth = LESSER(shell->depth, SAMPLE_DEPTHS - 1); depth >= 0; depth--)
+      sample->items[taken].others[depth] =
+          (float)((double)stratum->stands_for / stratum->taken - 1);
   }
-  return has_last ? sample_add(last, ring->path, sample) : 0;
+  return has_last ? sample_add(last, shell->path, sample) : 0;
 }
