@@ -19,6 +19,7 @@ SHAPES = {
     "one-per-host": [1] * 32,
     "2048": [8] * 256,
     "small": [3, 2] * 5,
+    "dense": [32] * 2,
 }
 PLACEMENTS = ("block", "round-robin", "scattered", "shuffled")
 

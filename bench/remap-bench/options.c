@@ -18,6 +18,7 @@ const char options_help[] =
     "                          multiples of 8, since the data are doubles\n"
     "  -v, --variants LIST     what to compare                           [native,auto]\n"
     "                            native      the MPI library, called directly\n"
+    "                            drop-in     what the drop-in takes by default, after its warm-up\n"
     "                            all         native, auto, and each algorithm with each mapper\n"
     "                            ALGORITHM[@MAPPER][+SETTING=VALUE]...  such as auto, ring@none,\n"
     "                                        knomial:radix=8:segment=64K, auto+shared-memory=off\n"

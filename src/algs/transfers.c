@@ -20,12 +20,7 @@ static inline int *find_entry(const struct transfers *transfers, int peer, bool 
   }
 }
 
-int transfers_find_send(const struct transfers *transfers, int peer)
-{
-  return *find_entry(transfers, peer, true) - 1;
-}
-
-/* While the list grows, a transfer's steps are a ring and `first_step` is the latest of them. */
+/* While the list grows, a transfer's steps form a cycle and `first_step` is the latest of them. */
 static void gather_steps(const struct step *steps, int count, bool sends, struct transfers *list)
 {
   for (int i = 0; i < count; i++) {

@@ -30,7 +30,4 @@ int transfers_list(const struct schedule *schedule, size_t first, size_t end,
                    struct transfers *transfers);
 void transfers_destroy(struct transfers *transfers);
 
-/* The index of the send to `peer`, or -1. */
-int transfers_find_send(const struct transfers *transfers, int peer);
-
 #endif

@@ -1,7 +1,7 @@
 # The drop-in is three libraries:
 #   remap-pmpi   what users preload or link. It needs only libc, so it is harmless in any process.
 #   remap-layer  which that loads from its own folder, once it has seen the MPI that we were built for.
-#   remap-world  wrappers of all calls, preloaded before remap-pmpi to record, place or observe.
+#   remap-world  interceptors of all calls, preloaded before remap-pmpi to record, place or observe.
 
 file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c comm/*.c fortran/*.c place/*.c record/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
@@ -9,7 +9,7 @@ add_library(remap-layer SHARED ${sources})
 set_target_properties(remap-layer PROPERTIES LINK_DEPENDS ${exports})
 target_compile_options(remap-layer PRIVATE -fno-plt)
 target_link_libraries(remap-layer PRIVATE remap-objects remap-graph-file)
-# No -Bsymbolic: the wrappers must see the C calls that our Fortran routines make.
+# No -Bsymbolic: the interceptors must see the C calls that our Fortran routines make.
 target_link_options(remap-layer PRIVATE LINKER:--version-script=${exports} -ffp-contract=off)
 
 add_library(remap-pmpi SHARED intercept/bypass.c intercept/forward.c intercept/loader.c

@@ -16,7 +16,7 @@
 
 /* Owns its arrays. */
 static struct {
-  struct wrappers *wrappers; /* NULL unless all ranks have them, and a setting wants them */
+  struct interceptors *interceptors; /* NULL unless all ranks have them, and a setting wants them */
   bool records, counts;
   struct text_buffer recording; /* at rank 0, the file's absolute path */
   uint64_t *kinds;              /* at rank 0 */
@@ -44,10 +44,10 @@ static void warn(MPI_Comm comm, const char *effect)
     (void)fprintf(stderr, "remap: warning: %s: %s\n", effect, error_message());
 }
 
-static int find_wrappers(struct wrappers **wrappers)
+static int find_interceptors(struct interceptors **interceptors)
 {
-  *wrappers = dlsym(RTLD_DEFAULT, WRAPPERS_SYMBOL);
-  REQUIRE(*wrappers, ERROR_OTHER,
+  *interceptors = dlsym(RTLD_DEFAULT, INTERCEPTORS_SYMBOL);
+  REQUIRE(*interceptors, ERROR_OTHER,
           "libremap-world.so is not preloaded; start every rank with `remap run`");
   return 0;
 }
@@ -99,7 +99,7 @@ static int reorder(MPI_Comm *comm, const int *order, struct machine *machine, bo
   TRY(ranks_agree(*comm, machine_select(machine, machine->ranks, order, &renumbered)));
   TRY(split(*comm, placed_rank, &own));
   TRY(split(*comm, placed_rank, &world));
-  world_replace(program.wrappers, world);
+  world_replace(program.interceptors, world);
   comm_release(comm);
   machine_destroy(machine);
   *comm = own;
@@ -114,7 +114,7 @@ static int place(MPI_Comm *comm, const struct settings *settings, struct machine
 {
   bool reordered = false;
   TRY(order_choose(*comm, settings, machine, program.kinds, &program.order));
-  if (ranks_agree(*comm, wrappers_check_coverage(program.wrappers)) ||
+  if (ranks_agree(*comm, interceptors_check_coverage(program.interceptors)) ||
       reorder(comm, program.order, machine, &reordered))
     warn(*comm, "the ranks stay as they were launched");
   if (!reordered || !is_first(*comm))
@@ -127,15 +127,15 @@ static int prepare(MPI_Comm *comm, const struct settings *settings, struct machi
   const bool observes = settings->number[SETTING_OBSERVE] != 0;
   const bool records = settings->text[SETTING_RECORD];
   int places = settings->text[SETTING_PLACE] && !observes;
-  struct wrappers *wrappers = NULL;
+  struct interceptors *interceptors = NULL;
   if ((!records && !places && !observes) || is_spawned())
     return 0;
-  if (ranks_agree(*comm, find_wrappers(&wrappers))) {
+  if (ranks_agree(*comm, find_interceptors(&interceptors))) {
     if (records || places)
       warn(*comm, "nothing is recorded or placed");
     return 0;
   }
-  program.wrappers = wrappers;
+  program.interceptors = interceptors;
   program.records = records;
   if (records) {
     TRY(ranks_agree(*comm, is_first(*comm) ? prepare_recording(settings, &places) : 0));
@@ -159,11 +159,11 @@ int program_place(MPI_Comm *comm, const struct settings *settings, struct machin
 
 void program_start(struct report *report)
 {
-  program.counts = program.wrappers && (program.records || report);
+  program.counts = program.interceptors && (program.records || report);
   if (report)
     report->program.state = PROGRAM_UNSEEN;
   if (program.counts)
-    recorder_start(program.wrappers, report);
+    recorder_start(program.interceptors, report);
 }
 
 static int write_recording(const struct graph *traffic)

@@ -277,22 +277,6 @@ static int add_message(struct compiler *compiler, const struct step *steps,
   return 0;
 }
 
-static void mark_mutual(struct compiler *compiler, const struct step *steps,
-                        const struct round *round, int turn)
-{
-  const struct transfers *transfers = &compiler->transfers;
-  struct message *messages = &compiler->program->messages[round->first_message];
-  for (int i = round->sends; round->sends && i < transfers->count; i++) {
-    /* The round's sends are listed by their peers in its first turn. */
-    const struct step *step = &steps[transfers->items[i].first_step];
-    const long long shifted = (long long)turn * (step->peer_shift - transfers->send_shift);
-    const int send = transfers_find_send(
-        transfers, shifted ? wrap(step->peer + shifted, compiler->team->size) : step->peer);
-    if (send >= 0)
-      messages[i].mutual = messages[send].mutual = true;
-  }
-}
-
 /* Only a copy has to know which blocks its round will write. */
 static void mark_doomed(struct compiler *compiler, const struct step *steps, size_t count, int turn)
 {
@@ -319,7 +303,6 @@ static int add_round(struct compiler *compiler, const struct step *steps, size_t
   mark_doomed(compiler, steps, count, turn);
   for (int i = 0; i < transfers->count; i++)
     TRY(add_message(compiler, steps, &transfers->items[i], turn));
-  mark_mutual(compiler, steps, round, turn);
 
   int pack_used = 0;
   for (size_t i = (size_t)round->first_message; i < compiler->message_count; i++)

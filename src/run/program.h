@@ -33,7 +33,6 @@ struct message {
   bool in_place : 1; /* if its blocks lie side by side, it may be sent from or received into them */
   bool again : 1;    /* it has the same blocks as the send before it */
   bool more : 1;     /* and the send after it has these */
-  bool mutual : 1;   /* its round has a message each way between these two ranks */
   bool may_pack : 1; /* it may need a buffer of its own, depending on where its blocks lie */
   int first_piece, pieces;
   int blocks;

@@ -17,12 +17,12 @@ static int await_room(struct endpoint *endpoint, size_t bytes, char *short_room,
   for (struct backoff backoff = {0};;) {
     struct shm_channel *full = NULL;
     FOR_EACH_PEER (peer, endpoint)
-      full = full || shm_outgoing_cell(&shm->channels[peer], false) ? full : &shm->channels[peer];
+      full = full || shm_outgoing_cell(&shm->channels[peer]) ? full : &shm->channels[peer];
     *room = full                   ? NULL
             : shm_fits_cell(bytes) ? short_room
             : shm_claim_bulk(shm)  ? shm_bulk_reserve(shm->arena->bulk, shm->mailbox, bytes)
                                    : NULL;
-    if (*room || shm_has_stalled(shm, full ? full : &shm->channels[!endpoint->rank], 0, false))
+    if (*room || shm_has_stalled(shm, full ? full : &shm->channels[!endpoint->rank], 0))
       return 0;
     TRY(progress_spin(endpoint, &backoff));
   }
@@ -44,7 +44,7 @@ static int send_to_all(struct endpoint *endpoint, const void *buffer, size_t cou
       shm_post_overflow(channel);
       continue;
     }
-    struct shm_cell *cell = shm_outgoing_cell(channel, false);
+    struct shm_cell *cell = shm_outgoing_cell(channel);
     if (room == short_room) {
       memcpy(cell->payload, room, bytes);
     } else {
@@ -52,7 +52,7 @@ static int send_to_all(struct endpoint *endpoint, const void *buffer, size_t cou
       shm_bulk_current(shm->arena->bulk)->readers[peer] =
           (struct shm_reader){&channel->of_out->taken, channel->sent + 1};
     }
-    shm_post(channel, cell, false, bytes);
+    shm_post(channel, cell, bytes);
     endpoint->peers[peer].shm_bytes += bytes;
   }
   return 0;
@@ -82,10 +82,10 @@ int shm_bcast(struct endpoint *endpoint, void *buffer, size_t count, const struc
   size_t bytes = 0;
   for (struct backoff backoff = {0};;) {
     *overflowed = backoff.spins >= SPINS_PER_TURN && shm_has_overflows(channel);
-    if ((cell = shm_peek(channel, false, &bytes)))
+    if ((cell = shm_peek(channel, &bytes)))
       break;
     if (*overflowed) {
-      shm_acknowledge_overflow(channel, false);
+      shm_acknowledge_overflow(channel);
       return 0;
     }
     TRY(progress_spin(endpoint, &backoff));
@@ -93,8 +93,6 @@ int shm_bcast(struct endpoint *endpoint, void *buffer, size_t count, const struc
   *overflowed = false;
   const int error = bytes > count * type->size ? transport_refuse(root, bytes, count * type->size)
                                                : deliver(endpoint, cell, bytes, type, buffer);
-  if (cell == channel->baton)
-    channel->baton_holder = BATON_MINE;
-  shm_acknowledge(channel, false);
+  shm_acknowledge(channel);
   return error;
 }

@@ -28,7 +28,7 @@ static ALWAYS_INLINE int receive(struct transfer_step step, struct shm_channel *
 {
   const struct shm_cell *cell = NULL;
   size_t bytes = 0;
-  for (struct backoff backoff = {0}; !(cell = shm_peek(channel, step.message->mutual, &bytes));) {
+  for (struct backoff backoff = {0}; !(cell = shm_peek(channel, &bytes));) {
     if (backoff.spins == SPINS_PER_TURN)
       return finish(shm_transport.deliver, step.operation, step.round, step.message);
     TRY(progress_spin(step.operation->endpoint, &backoff));
@@ -57,7 +57,7 @@ static ALWAYS_INLINE int run_round(struct operation *operation, struct stage *st
     const struct extent expected = blocks_measure(operation, stage, message);
     if (message->peer == me && expected.bytes)
       TRY(blocks_apply(operation, stage, message, copied));
-    else if (message->peer != me && !shm_skips(message, expected))
+    else if (message->peer != me && !blocks_are_void(message, expected))
       TRY(receive(step, &channels[message->peer], expected));
   }
   return shm->overflows[0] ? finish(flush, operation, round, NULL) : 0;

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <string.h>
 
-/* Version 2 marks the CPUs outside the job's cpuset. Version 3 adds the rates and their sources. */
+/* Version 3 adds the CPUs outside the job's cpuset, and the rates with their sources. */
 enum { FORMAT_VERSION = 3, MAX_KINDS = 1 << 16 };
 
 /* The other notes follow from the placement. */
@@ -190,6 +190,7 @@ static int read_version(struct text_reader *reader, int *version)
   TEXT_REQUIRE(reader, *version <= FORMAT_VERSION,
                "its format, version %d, is newer than this remap reads (%d)", *version,
                FORMAT_VERSION);
+  TEXT_REQUIRE(reader, *version != 2, "no release has written version 2; save the machine again");
   return 0;
 }
 

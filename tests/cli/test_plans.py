@@ -8,7 +8,7 @@ import re
 import unittest
 from pathlib import Path
 
-from tool import BY_NODE, HOST, REMAP, RING, SWITCHES, ToolTest, keyed
+from tool import BIN, BY_NODE, HOST, REMAP, RING, SWITCHES, ToolTest, keyed
 
 
 class Plans(ToolTest):
@@ -199,10 +199,12 @@ class Plans(ToolTest):
         self.assertEqual(host["after_bytes"], host["bound_bytes"])
 
     def test_real_machines_and_networks(self) -> None:
-        folders = [os.environ.get(f"REMAP_TEST_{kind}") for kind in ("MACHINES", "NETWORKS")]
-        if not folders[0] or not folders[1]:
-            self.skipTest("REMAP_TEST_MACHINES and REMAP_TEST_NETWORKS are not set")
-        for machine in Path(folders[0]).glob("*.xml"):
+        generated = BIN.parent / "tests/machines"
+        folders = [os.environ.get(f"REMAP_TEST_{k}", generated) for k in ("MACHINES", "NETWORKS")]
+        machines = list(Path(folders[0]).glob("*.xml"))
+        if not machines:
+            self.skipTest("lstopo is not installed")
+        for machine in machines:
             for network in Path(folders[1]).glob("*.conf"):
                 job = ("--topology", machine, "--network", network, "--hosts", "2")
                 shown = self.execute(REMAP, "show", *job, "--html", "page", status=None)

@@ -10,7 +10,7 @@ set_source_files_properties(launch/launcher.c PROPERTIES COMPILE_DEFINITIONS
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(remap-cli PRIVATE BIN_TO_LIB="${bin_to_lib}"
                            DROP_IN_FILE="$<TARGET_FILE_NAME:remap-pmpi>"
-                           WRAPPERS_FILE="$<TARGET_FILE_NAME:remap-world>")
+                           INTERCEPTORS_FILE="$<TARGET_FILE_NAME:remap-world>")
 add_dependencies(remap-cli remap-pmpi remap-world)
 
 if(REMAP_INSTALL)

@@ -94,17 +94,17 @@ void multilevel_scan(struct schedule *schedule, const struct team *team)
 {
   const struct hierarchy *hierarchy = &team->hierarchy;
   const int me = schedule->position, run = hierarchy_group(hierarchy, hierarchy->hosts, me);
-  const struct span mates = hierarchy_members(hierarchy, hierarchy->hosts, run);
+  const struct span locals = hierarchy_members(hierarchy, hierarchy->hosts, run);
   const int longest = hierarchy->hosts ? hierarchy->tiers[hierarchy->hosts].widest : 1;
   const int first = shift_if_exclusive(schedule, team, 1);
   const int first_run = last_of_run(hierarchy, 0) < first;
-  const int from_last = mates.first + mates.count - 1 - me;
+  const int from_last = locals.first + locals.count - 1 - me;
 
-  scan_run(schedule, GREATER(mates.first, first), mates.first + mates.count, longest, 2, 1);
+  scan_run(schedule, GREATER(locals.first, first), locals.first + locals.count, longest, 2, 1);
   carry_between_runs(schedule, hierarchy, first_run, run);
   for (int reach = 1; reach < longest; reach *= 2) {
     schedule_round(schedule);
-    if (run > first_run && from_last < reach && me - reach >= mates.first)
+    if (run > first_run && from_last < reach && me - reach >= locals.first)
       schedule_add(schedule, SEND, me - reach, block(CARRY));
     if (run > first_run && from_last / reach == 1)
       schedule_add(schedule, RECEIVE, me + reach, block(CARRY));

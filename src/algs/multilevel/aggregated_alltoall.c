@@ -31,18 +31,18 @@ void aggregated_alltoall(struct schedule *schedule, const struct team *team)
   const struct hierarchy *hierarchy = &team->hierarchy;
   const struct tier *hosts = &hierarchy->tiers[hierarchy->hosts];
   const int my_host = hierarchy_group(hierarchy, hierarchy->hosts, schedule->position);
-  const struct span mates = hierarchy_members(hierarchy, hierarchy->hosts, my_host);
-  const int agents = mates.count, me = schedule->position - mates.first;
+  const struct span locals = hierarchy_members(hierarchy, hierarchy->hosts, my_host);
+  const int agents = locals.count, me = schedule->position - locals.first;
   const struct span clients = clients_of_agent(hierarchy, me, agents);
-  /* Two tables of spare blocks: by mate and client, and by client and mate. */
+  /* Two tables of spare blocks: by agent and client, and by client and agent. */
   const int outgoing = 2 * team->size, incoming = outgoing + agents * clients.count;
 
   schedule_round(schedule);
   for (int turn = 1; turn <= agents; turn++) {
-    const int mate = (me + turn) % agents;
-    schedule_add(schedule, SEND, mates.first + mate, clients_of_agent(hierarchy, mate, agents));
-    schedule_add(schedule, RECEIVE, mates.first + mate,
-                 blocks(outgoing + mate * clients.count, clients.count));
+    const int agent = (me + turn) % agents;
+    schedule_add(schedule, SEND, locals.first + agent, clients_of_agent(hierarchy, agent, agents));
+    schedule_add(schedule, RECEIVE, locals.first + agent,
+                 blocks(outgoing + agent * clients.count, clients.count));
   }
   schedule_round(schedule);
   /* Hosts start at different peers, or the last would get all its messages at once. */
@@ -61,11 +61,11 @@ void aggregated_alltoall(struct schedule *schedule, const struct team *team)
   }
   schedule_round(schedule);
   for (int turn = 1; turn <= agents; turn++) {
-    const int mate = (me + turn) % agents;
-    const struct span theirs = clients_of_agent(hierarchy, mate, agents);
-    schedule_add(schedule, SEND, mates.first + mate,
-                 (struct span){incoming + mate, 1, clients.count, agents});
-    schedule_add(schedule, RECEIVE, mates.first + mate,
+    const int agent = (me + turn) % agents;
+    const struct span theirs = clients_of_agent(hierarchy, agent, agents);
+    schedule_add(schedule, SEND, locals.first + agent,
+                 (struct span){incoming + agent, 1, clients.count, agents});
+    schedule_add(schedule, RECEIVE, locals.first + agent,
                  blocks(team->size + theirs.first, theirs.count));
   }
 }

@@ -33,9 +33,9 @@ Dl_info symbol_owner(const void *address)
 bool symbol_is_ours(const void *address)
 {
   const void *owner = symbol_owner(address).dli_fbase;
-  const void *wrappers = dlsym(RTLD_DEFAULT, WRAPPERS_SYMBOL);
+  const void *interceptors = dlsym(RTLD_DEFAULT, INTERCEPTORS_SYMBOL);
   return owner == symbol_owner(layer_path).dli_fbase ||
-         (wrappers && owner == symbol_owner(wrappers).dli_fbase);
+         (interceptors && owner == symbol_owner(interceptors).dli_fbase);
 }
 
 bool symbol_is_defined(const void *address)

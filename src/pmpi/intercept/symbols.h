@@ -20,7 +20,7 @@ void *symbol_require(const char *name);
 /* All zero for an address outside any object. */
 Dl_info symbol_owner(const void *address);
 
-/* Whether it lies in this library or in the wrappers. */
+/* Whether it lies in this library or in the interceptors. */
 bool symbol_is_ours(const void *address);
 
 /* False for the stub that an executable holds for a function whose address it takes. */

@@ -16,42 +16,44 @@ enum { WRAPPED_FEW_ARGUMENTS = 7, WRAPPED_MOST_ARGUMENTS = 14 };
 #define WRAPPED_WORDS(count)                                                                       \
   ((int)(count) <= WRAPPED_FEW_ARGUMENTS ? WRAPPED_FEW_ARGUMENTS : WRAPPED_MOST_ARGUMENTS)
 
-struct wrapped_function;
+struct intercepted_function;
 
-/* Runs in place of `next`, the function that the wrapper would have called. The arguments are
+/* Runs in place of `next`, the function that the interceptor would have called. The arguments are
  * padded to WRAPPED_WORDS(), and the world is already replaced among them. */
-typedef int wrapper_hook(const struct wrapped_function *function, void *next, word *arguments);
+typedef int interceptor_hook(const struct intercepted_function *function, void *next,
+                             word *arguments);
 
-struct wrapped_function {
-  wrapper_hook *hook;  /* or NULL */
-  const void *context; /* the hook's */
-  const char *name;    /* such as MPI_Send, or mpi_attr_get for Fortran's in any spelling */
-  int count;           /* of its arguments */
-  int handle;          /* which is the first communicator or window; or -1 */
+struct intercepted_function {
+  interceptor_hook *hook; /* or NULL */
+  const void *context;    /* the hook's */
+  const char *name;       /* such as MPI_Send, or mpi_attr_get for Fortran's in any spelling */
+  int count;              /* of its arguments */
+  int handle;             /* which is the first communicator or window; or -1 */
   bool takes_comm;
 };
 
-/* What the hooks know of a thread. The wrappers hold it, since a library that is loaded at the
+/* What the hooks know of a thread. The interceptors hold it, since a library that is loaded at the
  * start reaches thread-local data several times faster than the layer does. */
-struct wrapped_thread {
+struct intercepted_thread {
   bool is_in_call; /* so the calls that remap, a binding or MPI makes are not the program's */
   bool was_taken;  /* remap has run that call itself */
 };
 
-struct wrappers {
+struct interceptors {
   /* A communicator whose bits under `mask` are `launched` is replaced by `placed`. */
   word mask, launched, placed;
-  struct wrapped_function *functions;
+  struct intercepted_function *functions;
   size_t function_count;
   const char *const *declared; /* the names of all functions in our mpi.h, sorted */
   size_t declared_count;
-  struct wrapped_thread *(*thread)(void);
+  struct intercepted_thread *(*thread)(void);
 };
 
-#define WRAPPERS_SYMBOL "remap_wrappers"
+#define INTERCEPTORS_SYMBOL "remap_interceptors"
 
 /* A function ignores the words that it is given beyond its own. */
-static inline int wrapped_call(const struct wrapped_function *function, void *next, const word *a)
+static inline int intercepted_call(const struct intercepted_function *function, void *next,
+                                   const word *a)
 {
   typedef int few(word, word, word, word, word, word, word);
   typedef int most(word, word, word, word, word, word, word, word, word, word, word, word, word,

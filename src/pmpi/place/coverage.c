@@ -1,4 +1,4 @@
-/* A call that missed the wrappers would see the launched ranks while all others see the placed
+/* A call that missed the interceptors would see the launched ranks while all others see the placed
  * ones. So the symbols of every loaded object are searched for a way round them. */
 #include "pmpi/place/world.h"
 
@@ -82,33 +82,33 @@ static int compare_names(const void *name, const void *declared)
   return strcmp(name, *(const char *const *)declared);
 }
 
-static bool takes_comm(const struct wrappers *wrappers, const char *name)
+static bool takes_comm(const struct interceptors *interceptors, const char *name)
 {
-  for (size_t i = 0; i < wrappers->function_count; i++)
-    if (wrappers->functions[i].takes_comm && !strcmp(wrappers->functions[i].name, name))
+  for (size_t i = 0; i < interceptors->function_count; i++)
+    if (interceptors->functions[i].takes_comm && !strcmp(interceptors->functions[i].name, name))
       return true;
   return false;
 }
 
 struct search {
-  const struct wrappers *wrappers;
-  bool past_wrappers; /* in the order in which symbols are looked up */
+  const struct interceptors *interceptors;
+  bool past_interceptors; /* in the order in which symbols are looked up */
 };
 
 static int check_function(const struct search *search, const struct symbols *symbols,
                           const char *symbol)
 {
-  const struct wrappers *wrappers = search->wrappers;
+  const struct interceptors *interceptors = search->interceptors;
   const bool is_profiling_name = *symbol == 'P';
   const char *name = symbol + is_profiling_name;
   if (!is_c_function(name))
     return 0;
-  REQUIRE(!is_profiling_name || bsearch(name, wrappers->declared, wrappers->declared_count,
-                                        sizeof *wrappers->declared, compare_names),
+  REQUIRE(!is_profiling_name || bsearch(name, interceptors->declared, interceptors->declared_count,
+                                        sizeof *interceptors->declared, compare_names),
           ERROR_OTHER, "%s has the function %s, which the MPI that remap was built for lacks",
           symbols->file, name);
-  /* A profiler that calls the PMPI_ name still passes the wrappers. */
-  REQUIRE(search->past_wrappers || !takes_comm(wrappers, name) ||
+  /* A profiler that calls the PMPI_ name still passes the interceptors. */
+  REQUIRE(search->past_interceptors || !takes_comm(interceptors, name) ||
               (!is_profiling_name && has_symbol(symbols, "P", name, false)),
           ERROR_OTHER, "%s takes over %s, and could call the MPI library behind remap's back",
           symbols->file, symbol);
@@ -120,8 +120,8 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *context)
   (void)size;
   struct search *search = context;
   const struct symbols symbols = list_symbols(object);
-  if (!search->past_wrappers && has_symbol(&symbols, "", WRAPPERS_SYMBOL, true))
-    search->past_wrappers = true;
+  if (!search->past_interceptors && has_symbol(&symbols, "", INTERCEPTORS_SYMBOL, true))
+    search->past_interceptors = true;
   for (size_t i = 0; i < symbols.count; i++) {
     const ElfW(Sym) *symbol = &symbols.table[i];
     if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
@@ -130,8 +130,8 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *context)
   return 0;
 }
 
-int wrappers_check_coverage(const struct wrappers *wrappers)
+int interceptors_check_coverage(const struct interceptors *interceptors)
 {
-  struct search search = {.wrappers = wrappers};
+  struct search search = {.interceptors = interceptors};
   return dl_iterate_phdr(check_object, &search);
 }

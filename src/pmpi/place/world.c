@@ -71,7 +71,7 @@ static callback *const trampolines[PASSING_COUNT][TRAMPOLINES] = {
 
 static word find_trampoline(enum passing passing, word function)
 {
-  /* One binding calls another, and each has a wrapper. */
+  /* One binding calls another, and each has an interceptor. */
   for (int i = 0; i < PASSING_COUNT * TRAMPOLINES; i++)
     if (function == (word)trampolines[i / TRAMPOLINES][i % TRAMPOLINES])
       return function;
@@ -88,17 +88,17 @@ static word find_trampoline(enum passing passing, word function)
 
 struct special {
   const char *name;
-  wrapper_hook *hook;
+  interceptor_hook *hook;
   int callbacks; /* that are its first arguments */
   enum passing passing;
 };
 
-static int create_with_callbacks(const struct wrapped_function *function, void *next, word *a)
+static int create_with_callbacks(const struct intercepted_function *function, void *next, word *a)
 {
   const struct special *special = function->context;
   for (int i = 0; i < special->callbacks; i++)
     a[i] = find_trampoline(special->passing, a[i]);
-  return wrapped_call(function, next, a);
+  return intercepted_call(function, next, a);
 }
 
 /* Open MPI gives these only to the launched world and its duplicates. */
@@ -115,36 +115,38 @@ static bool is_predefined(int key)
 #pragma GCC diagnostic pop
 }
 
-static int get_attribute(const struct wrapped_function *function, void *next, word *a)
+static int get_attribute(const struct intercepted_function *function, void *next, word *a)
 {
   if (is_predefined((int)a[1]) && (MPI_Comm)a[0] != MPI_COMM_NULL)
     a[0] = (word)MPI_COMM_WORLD;
-  return wrapped_call(function, next, a);
+  return intercepted_call(function, next, a);
 }
 
-static int set_attribute_in_fortran(const struct wrapped_function *function, void *next, word *a)
+static int set_attribute_in_fortran(const struct intercepted_function *function, void *next,
+                                    word *a)
 {
   if (*(const int *)a[0] == launched_fortran)
     a[0] = (word)&placed_fortran;
-  return wrapped_call(function, next, a);
+  return intercepted_call(function, next, a);
 }
 
-static int get_attribute_in_fortran(const struct wrapped_function *function, void *next, word *a)
+static int get_attribute_in_fortran(const struct intercepted_function *function, void *next,
+                                    word *a)
 {
   if (!is_predefined(*(const int *)a[1]))
     return set_attribute_in_fortran(function, next, a);
   if (*(const int *)a[0] != FORTRAN_HANDLE(MPI_COMM_NULL))
     a[0] = (word)&launched_fortran;
-  return wrapped_call(function, next, a);
+  return intercepted_call(function, next, a);
 }
 
-static int set_error_handler(const struct wrapped_function *function, void *next, word *a)
+static int set_error_handler(const struct intercepted_function *function, void *next, word *a)
 {
-  const int code = wrapped_call(function, next, a);
+  const int code = intercepted_call(function, next, a);
   if (code != MPI_SUCCESS || (MPI_Comm)a[0] != placed)
     return code;
   a[0] = (word)MPI_COMM_WORLD;
-  return wrapped_call(function, next, a);
+  return intercepted_call(function, next, a);
 }
 
 static const struct special specials[] = {
@@ -168,12 +170,12 @@ static const struct special specials[] = {
 /* ---- Starting and ending --------------------------------------------------------------------- */
 
 /* Runs the program's delete callbacks when, and if, MPI_Finalize runs those of its own world. */
-static int free_placed(MPI_Comm launched, int key, void *wrappers, void *context)
+static int free_placed(MPI_Comm launched, int key, void *interceptors, void *context)
 {
   (void)launched, (void)key, (void)context;
   MPI_Comm doomed = placed;
   const int code = PMPI_Comm_free(&doomed);
-  ((struct wrappers *)wrappers)->mask = 0;
+  ((struct interceptors *)interceptors)->mask = 0;
   return code;
 }
 
@@ -189,7 +191,7 @@ static void copy_properties(void)
   PMPI_Errhandler_free(&handler);
 }
 
-void world_replace(struct wrappers *wrappers, MPI_Comm comm)
+void world_replace(struct interceptors *interceptors, MPI_Comm comm)
 {
   int key = MPI_KEYVAL_INVALID;
   placed = comm;
@@ -197,18 +199,18 @@ void world_replace(struct wrappers *wrappers, MPI_Comm comm)
   launched_fortran = FORTRAN_HANDLE(MPI_COMM_WORLD);
   copy_properties();
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_placed, &key, NULL);
-  PMPI_Comm_set_attr(MPI_COMM_WORLD, key, wrappers);
+  PMPI_Comm_set_attr(MPI_COMM_WORLD, key, interceptors);
   PMPI_Comm_free_keyval(&key);
 
-  for (size_t i = 0; i < wrappers->function_count; i++)
+  for (size_t i = 0; i < interceptors->function_count; i++)
     for (const struct special *special = specials; special < specials + COUNT_OF(specials);
          special++)
-      if (!strcmp(wrappers->functions[i].name, special->name)) {
-        wrappers->functions[i].hook = special->hook;
-        wrappers->functions[i].context = special;
+      if (!strcmp(interceptors->functions[i].name, special->name)) {
+        interceptors->functions[i].hook = special->hook;
+        interceptors->functions[i].context = special;
       }
   /* An argument that is narrower than a word leaves the rest of it undefined. */
-  wrappers->mask = UINTPTR_MAX >> 8 * (sizeof(word) - sizeof(MPI_Comm));
-  wrappers->launched = (word)MPI_COMM_WORLD & wrappers->mask;
-  wrappers->placed = (word)placed;
+  interceptors->mask = UINTPTR_MAX >> 8 * (sizeof(word) - sizeof(MPI_Comm));
+  interceptors->launched = (word)MPI_COMM_WORLD & interceptors->mask;
+  interceptors->placed = (word)placed;
 }

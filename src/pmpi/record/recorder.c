@@ -18,7 +18,7 @@ struct role {
 };
 
 static struct {
-  struct wrappers *wrappers;
+  struct interceptors *interceptors;
   struct role *roles; /* owned; by function */
   bool timed;
   long long began;
@@ -38,7 +38,7 @@ static inline uintptr_t handle_in(enum handle_kind kind, word argument)
   return kind == HANDLE_WINDOW ? (uintptr_t)(MPI_Win)argument : (uintptr_t)(MPI_Comm)argument;
 }
 
-static inline double count_bytes(const struct wrapped_function *function,
+static inline double count_bytes(const struct intercepted_function *function,
                                  const struct function_traits *traits, const word *arguments)
 {
   const enum handle_kind kind = function->takes_comm ? HANDLE_COMM : HANDLE_WINDOW;
@@ -62,7 +62,7 @@ static void settle_at(enum handle_kind kind, const void *handle)
                                      : (uintptr_t) * (const MPI_Request *)handle);
 }
 
-static inline double count_call(const struct wrapped_function *function, const word *arguments)
+static inline double count_call(const struct intercepted_function *function, const word *arguments)
 {
   const struct role *role = function->context;
   if (role->traits.count)
@@ -74,7 +74,7 @@ static inline double count_call(const struct wrapped_function *function, const w
   return 0;
 }
 
-static void add_time(struct wrapped_thread *thread, enum call_kind kind, long long nanoseconds,
+static void add_time(struct intercepted_thread *thread, enum call_kind kind, long long nanoseconds,
                      double bytes)
 {
   recorder.nanoseconds[kind] += nanoseconds;
@@ -85,19 +85,19 @@ static void add_time(struct wrapped_thread *thread, enum call_kind kind, long lo
   thread->was_taken = false;
 }
 
-static int record_call(const struct wrapped_function *function, void *next, word *arguments)
+static int record_call(const struct intercepted_function *function, void *next, word *arguments)
 {
   const struct role *role = function->context;
-  struct wrapped_thread *thread = recorder.wrappers->thread();
+  struct intercepted_thread *thread = recorder.interceptors->thread();
   /* Before the call, after which another thread could be given the same handle. */
   if (role->effect == FREES)
     settle_at(role->freed, (const void *)arguments[0]);
   if (thread->is_in_call)
-    return wrapped_call(function, next, arguments);
+    return intercepted_call(function, next, arguments);
   thread->is_in_call = true;
   const bool timed = recorder.timed && role->effect < FREES;
   const long long began = timed ? now() : 0;
-  const int code = wrapped_call(function, next, arguments);
+  const int code = intercepted_call(function, next, arguments);
   const long long ended = timed ? now() : 0;
   const double bytes = code == MPI_SUCCESS ? count_call(function, arguments) : 0;
   if (timed)
@@ -108,7 +108,8 @@ static int record_call(const struct wrapped_function *function, void *next, word
 
 void recorder_note_taken(void)
 {
-  struct wrapped_thread *thread = recorder.wrappers ? recorder.wrappers->thread() : NULL;
+  struct intercepted_thread *thread =
+      recorder.interceptors ? recorder.interceptors->thread() : NULL;
   if (thread)
     thread->was_taken = thread->is_in_call;
 }
@@ -133,19 +134,19 @@ static struct role find_role(const char *name)
   return role;
 }
 
-void recorder_start(struct wrappers *wrappers, bool timed)
+void recorder_start(struct interceptors *interceptors, bool timed)
 {
   int threads = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&threads);
   counters_open(threads == MPI_THREAD_MULTIPLE);
-  recorder.wrappers = wrappers;
+  recorder.interceptors = interceptors;
   recorder.timed = timed;
   recorder.began = now();
-  recorder.roles = memory_zeroed(wrappers->function_count, sizeof *recorder.roles);
+  recorder.roles = memory_zeroed(interceptors->function_count, sizeof *recorder.roles);
   if (!recorder.roles)
     counters_note_loss();
-  for (size_t i = 0; recorder.roles && i < wrappers->function_count; i++) {
-    struct wrapped_function *function = &wrappers->functions[i];
+  for (size_t i = 0; recorder.roles && i < interceptors->function_count; i++) {
+    struct intercepted_function *function = &interceptors->functions[i];
     recorder.roles[i] = find_role(function->name);
     if (!function->hook) {
       function->context = &recorder.roles[i];
@@ -160,9 +161,9 @@ int recorder_stop(MPI_Comm comm, struct graph *traffic, struct call_totals *tota
   struct call_totals own = {.run_seconds = 1e-9 * (double)(now() - recorder.began),
                             .taken_seconds = 1e-9 * (double)recorder.taken_nanoseconds,
                             .taken_bytes = (double)recorder.taken_bytes};
-  for (size_t i = 0; i < recorder.wrappers->function_count; i++)
-    if (recorder.wrappers->functions[i].hook == record_call)
-      recorder.wrappers->functions[i].hook = NULL;
+  for (size_t i = 0; i < recorder.interceptors->function_count; i++)
+    if (recorder.interceptors->functions[i].hook == record_call)
+      recorder.interceptors->functions[i].hook = NULL;
   memory_release(&recorder.roles);
   for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
     own.seconds[kind] = 1e-9 * (double)recorder.nanoseconds[kind];

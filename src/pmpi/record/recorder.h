@@ -1,4 +1,4 @@
-/* Counts, and times if asked, the calls that the program makes through the wrappers. */
+/* Counts, and times if asked, the calls that the program makes through the interceptors. */
 #ifndef REMAP_PMPI_RECORD_RECORDER_H
 #define REMAP_PMPI_RECORD_RECORDER_H
 
@@ -9,7 +9,7 @@
 #include <mpi.h>
 
 /* Local, and only for MPI_Init. */
-void recorder_start(struct wrappers *wrappers, bool timed);
+void recorder_start(struct interceptors *interceptors, bool timed);
 
 /* The layer tells that it has itself run the collective that this thread is in. */
 void recorder_note_taken(void);

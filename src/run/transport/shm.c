@@ -7,12 +7,10 @@
 #include <stdlib.h>
 
 enum {
-  FIRST_STAGE_CELLS = 256, /* shared out among the receivers, as far as RING_LEAST allows */
-  RING_LEAST = 2,
-  RING_MOST = 64,
-  LATER_RING_MOST = 4, /* the other stages carry only the fragments of long calls */
-  TAGGED_RING_LEAST = 4,
-  TAGGED_RING_MOST = 16,
+  FIRST_STAGE_CELLS = 256, /* shared out among the receivers, as far as SLOTS_LEAST allows */
+  SLOTS_LEAST = 4,
+  SLOTS_MOST = 64,
+  TAGGED_SLOTS_MOST = 16,
   NO_MAILBOX = 0 /* what a rank that has none tells the others, in place of its stages */
 };
 
@@ -50,20 +48,19 @@ int shm_prepare(const struct machine *machine, int rank, struct shm *shm)
   return 0;
 }
 
-static size_t ring_cells(int local_size, int stage)
+static size_t count_slots(int local_size, int stage)
 {
-  const bool tagged = stage == SHM_TAGGED_STAGE;
-  size_t ring = tagged ? TAGGED_RING_MOST : stage ? LATER_RING_MOST : RING_MOST;
-  while (ring > (tagged ? TAGGED_RING_LEAST : RING_LEAST) &&
-         ring * (size_t)local_size > FIRST_STAGE_CELLS)
-    ring /= 2;
-  return ring;
+  /* The later stages carry only the fragments of long calls. */
+  size_t slots = stage == SHM_TAGGED_STAGE ? TAGGED_SLOTS_MOST : stage ? SLOTS_LEAST : SLOTS_MOST;
+  while (slots > SLOTS_LEAST && slots * (size_t)local_size > FIRST_STAGE_CELLS)
+    slots /= 2;
+  return slots;
 }
 
-/* Its ring, its cell of the pair, its acknowledgement, and in the first stage room for a baton. */
+/* Its cells and its acknowledgement. */
 static size_t channel_lines(int local_size, int stage)
 {
-  return ring_cells(local_size, stage) + 2 + (stage == 0);
+  return count_slots(local_size, stage) + 1;
 }
 
 static size_t channel_offset(int local_size, int stage, int receiver)
@@ -107,22 +104,15 @@ static int open_channels(struct shm *shm, int rank, int size)
   }
   for (int stage = SHM_TAGGED_STAGE; stage < shm->stages; stage++)
     for (int peer = 0; peer < shm->local_size; peer++) {
-      const size_t ring = ring_cells(shm->local_size, stage);
+      const size_t slots = count_slots(shm->local_size, stage);
       struct shm_cell *out = cells_of(shm, stage, me, peer), *in = cells_of(shm, stage, peer, me);
       shm->channels[stage * shm->local_size + peer] =
           (struct shm_channel){.out = out,
                                .in = in,
-                               .pair = {out + ring, in + ring},
-                               .of_out = (void *)(out + ring + 1),
-                               .of_in = (void *)(in + ring + 1),
-                               .ring = ring};
+                               .of_out = (void *)(out + slots),
+                               .of_in = (void *)(in + slots),
+                               .slots = slots};
     }
-  for (int peer = 0; peer < shm->local_size; peer++) {
-    struct shm_channel *channel = &shm->channels[peer];
-    channel->is_upper = me > peer;
-    channel->baton = cells_of(shm, 0, LESSER(me, peer), GREATER(me, peer)) + channel->ring + 2;
-    channel->baton_holder = channel->is_upper ? BATON_PEER : BATON_MINE;
-  }
   return 0;
 }
 

@@ -1,12 +1,9 @@
 /* One communicator's channels between the ranks of a host, in an arena (shm_arena.h).
  *
- * For each stage and each peer, a rank's mailbox has a ring of *cells*, each of one cache line, and
- * a line in which that peer acknowledges them. A cell holds a short message, or points to a longer
- * one in a bulk or bounce buffer. Two ranks that send to each other in one round use a *pair* of
- * cells in turn, so that each writes the line that it has just read. For the same reason they share
- * a *baton*: a cell for the next message of whichever has received the last one in it. A channel
- * keeps messages in order. One more channel serves all operations that run in the background
- * (shm_tagged.c).
+ * For each stage and each peer, a rank's mailbox has a queue of *cells*, each of one cache line,
+ * and a line in which that peer acknowledges them. A cell holds a short message, or points to a
+ * longer one in a bulk or bounce buffer. A channel keeps messages in order. One more channel serves
+ * all operations that run in the background (shm_tagged.c).
  *
  * Nothing here waits. A round that sends at most one bulk buffer's worth, and one message to each
  * peer, can be held up only by receivers that are still in earlier rounds or calls. */
@@ -31,7 +28,7 @@ struct shm_cell {
       union __attribute__((packed)) {
         char payload[CACHE_LINE - 8 - sizeof(int)];
         struct __attribute__((packed)) {
-          size_t offset, readers; /* in the arena: of a longer message, and of its chunk's count */
+          size_t offset, readers; /* in the arena: of a longer message, and of its slab's count */
         };
       };
       int tag;
@@ -45,19 +42,13 @@ struct shm_acknowledgement {
   _Atomic uint64_t overflows_matched;          /* of those, in the tagged channel */
 };
 
-enum shm_baton_holder { BATON_NOBODY, BATON_MINE, BATON_PEER };
-
 /* One rank's private view of one peer in one stage. The pointers are into the arena. */
 struct shm_channel {
   struct shm_cell *out;
   const struct shm_cell *in;
-  struct shm_cell *pair[2]; /* by the parity of the exchange: the one that this rank writes */
-  struct shm_cell *baton;   /* in the first stage */
-  enum shm_baton_holder baton_holder;
-  bool is_upper; /* of the two ranks; the baton's stamp tells which has written it */
   struct shm_acknowledgement *of_out, *of_in;
-  uint64_t ring; /* cells in a ring: a power of two */
-  uint64_t exchanges, sent, taken, known_taken, overflows_taken;
+  uint64_t slots; /* the cells in each direction: a power of two */
+  uint64_t sent, taken, known_taken, overflows_taken;
   struct shm_stall stall;
   /* In the tagged channel only. */
   uint64_t overflows_sent, known_matched;
@@ -84,7 +75,7 @@ struct shm_copy {
     char *address;           /* in that end's process */
     size_t bytes;
   } ends[2];
-  _Atomic uint64_t chunks_taken, chunks_done;
+  _Atomic uint64_t slices_taken, slices_done;
 };
 
 /* One rank's private view of those to one peer, and of those from it. */
@@ -163,55 +154,34 @@ static inline bool shm_fits_cell(size_t bytes)
   return bytes <= sizeof((struct shm_cell *)NULL)->payload;
 }
 
-/* The cell for the next message, or NULL while the ring is full. */
-static inline struct shm_cell *shm_outgoing_cell(struct shm_channel *channel, bool mutual)
+/* The cell for the next message, or NULL while the queue is full. */
+static inline struct shm_cell *shm_outgoing_cell(struct shm_channel *channel)
 {
-  if (mutual)
-    return channel->pair[channel->exchanges % 2];
-  if (channel->baton_holder == BATON_MINE)
-    return channel->baton;
-  if (channel->sent - channel->known_taken >= channel->ring) {
+  if (channel->sent - channel->known_taken >= channel->slots) {
     channel->known_taken = atomic_load_explicit(&channel->of_out->taken, memory_order_acquire);
-    if (channel->sent - channel->known_taken >= channel->ring)
+    if (channel->sent - channel->known_taken >= channel->slots)
       return NULL;
   }
-  return &channel->out[channel->sent & (channel->ring - 1)];
+  return &channel->out[channel->sent & (channel->slots - 1)];
 }
 
-static inline void shm_post(struct shm_channel *channel, struct shm_cell *cell, bool mutual,
-                            size_t bytes)
+static inline void shm_post(struct shm_channel *channel, struct shm_cell *cell, size_t bytes)
 {
-  uint64_t number = 1 + (mutual ? channel->exchanges : channel->sent);
-  if (cell == channel->baton) {
-    number = 2 * number + channel->is_upper;
-    channel->baton_holder = BATON_PEER;
-  }
-  atomic_store_explicit(&cell->stamp, number << SHM_STAMP_SIZE_BITS | bytes, memory_order_release);
-  channel->sent++;
-}
-
-static inline bool shm_cell_holds(const struct shm_cell *cell, uint64_t number, size_t *bytes)
-{
-  *bytes = atomic_load_explicit(&cell->stamp, memory_order_acquire) ^ number << SHM_STAMP_SIZE_BITS;
-  return !(*bytes >> SHM_STAMP_SIZE_BITS);
+  atomic_store_explicit(&cell->stamp, ++channel->sent << SHM_STAMP_SIZE_BITS | bytes,
+                        memory_order_release);
 }
 
 /* The next message's cell, which stays valid until shm_acknowledge(); NULL if it has not come. */
-static inline const struct shm_cell *shm_peek(const struct shm_channel *channel, bool mutual,
-                                              size_t *bytes)
+static inline const struct shm_cell *shm_peek(const struct shm_channel *channel, size_t *bytes)
 {
-  const struct shm_cell *cell = mutual ? channel->pair[(channel->exchanges + 1) % 2]
-                                       : &channel->in[channel->taken & (channel->ring - 1)];
-  const uint64_t number = 1 + (mutual ? channel->exchanges : channel->taken);
-  if (!mutual && channel->baton_holder == BATON_PEER &&
-      shm_cell_holds(channel->baton, 2 * number + !channel->is_upper, bytes))
-    return channel->baton;
-  return shm_cell_holds(cell, number, bytes) ? cell : NULL;
+  const struct shm_cell *cell = &channel->in[channel->taken & (channel->slots - 1)];
+  *bytes = atomic_load_explicit(&cell->stamp, memory_order_acquire) ^ (channel->taken + 1)
+                                                                          << SHM_STAMP_SIZE_BITS;
+  return *bytes >> SHM_STAMP_SIZE_BITS ? NULL : cell;
 }
 
-static inline void shm_acknowledge(struct shm_channel *channel, bool mutual)
+static inline void shm_acknowledge(struct shm_channel *channel)
 {
-  channel->exchanges += mutual;
   atomic_store_explicit(&channel->of_in->taken, ++channel->taken, memory_order_release);
 }
 
@@ -230,10 +200,10 @@ static inline bool shm_has_overflows(const struct shm_channel *channel)
          channel->overflows_taken;
 }
 
-static inline void shm_acknowledge_overflow(struct shm_channel *channel, bool mutual)
+static inline void shm_acknowledge_overflow(struct shm_channel *channel)
 {
   channel->overflows_taken++;
-  shm_acknowledge(channel, mutual);
+  shm_acknowledge(channel);
 }
 
 #endif

@@ -48,10 +48,10 @@ static int divide_region(struct shm_arena *arena, size_t offset)
   arena->mailboxes_end = offset + geometry->region_bytes;
   char *counts = arena->memory + offset;
   offset += SHM_BUFFER_OFFSET;
-  for (size_t i = 0; i < SHM_CHUNKS; i++, offset += SHM_CHUNK_BYTES)
-    arena->pool.chunks[i] =
-        (struct shm_chunk){arena->memory + offset, (void *)(counts + i * CACHE_LINE), 0};
-  arena->pool.current = arena->pool.chunks;
+  for (size_t i = 0; i < SHM_SLABS; i++, offset += SHM_SLAB_BYTES)
+    arena->pool.slabs[i] =
+        (struct shm_slab){arena->memory + offset, (void *)(counts + i * CACHE_LINE), 0};
+  arena->pool.current = arena->pool.slabs;
   for (int i = 0; i < 2 * geometry->stages; i++, offset += SHM_BULK_BYTES) {
     struct shm_bulk *bulk = &arena->bulk[i / 2].buffers[i % 2];
     ALLOCATE(bulk->readers, geometry->processes);
@@ -198,13 +198,13 @@ bool shm_bulk_turn(struct shm_bulk_pair *pair, const struct shm_mailbox *user)
   return true;
 }
 
-/* Any chunk will do, so one message that nobody comes for holds up no others. */
+/* Any slab will do, so one message that nobody comes for holds up no others. */
 char *shm_pool_reserve(struct shm_pool *pool, size_t bytes)
 {
-  for (int step = 1; pool->used + bytes > SHM_CHUNK_BYTES; step++) {
-    if (step > SHM_CHUNKS || bytes > SHM_CHUNK_BYTES)
+  for (int step = 1; pool->used + bytes > SHM_SLAB_BYTES; step++) {
+    if (step > SHM_SLABS || bytes > SHM_SLAB_BYTES)
       return NULL;
-    struct shm_chunk *next = &pool->chunks[(pool->current - pool->chunks + step) % SHM_CHUNKS];
+    struct shm_slab *next = &pool->slabs[(pool->current - pool->slabs + step) % SHM_SLABS];
     if (atomic_load_explicit(next->read, memory_order_acquire) != next->written)
       continue;
     pool->current = next;

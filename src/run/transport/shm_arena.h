@@ -7,7 +7,7 @@
  * - *bounce buffers*, each for one message to one peer, who then owns the buffer and sends its next
  *   message in it. Writing to the lines that it has just read saves it taking others away from
  *   another core's cache, and that doubles the speed of an exchange between distant cores;
- * - a *pool* for the messages of operations in the background, whose *chunks* are filled in turn;
+ * - a *pool* for the messages of operations in the background, whose *slabs* are filled in turn;
  * - a *mailbox* for each communicator, which shm.h lays out. */
 #ifndef REMAP_RUN_TRANSPORT_SHM_ARENA_H
 #define REMAP_RUN_TRANSPORT_SHM_ARENA_H
@@ -23,8 +23,8 @@ enum {
   SHM_BULK_BYTES = SHARED_ROUND_BYTES,
   SHM_BOUNCE_BYTES = SHARED_SEGMENT,
   SHM_BOUNCE_BUFFERS = 8, /* that each process starts with */
-  SHM_CHUNK_BYTES = 2 * SHARED_SEGMENT,
-  SHM_CHUNKS = 4,
+  SHM_SLAB_BYTES = 2 * SHARED_SEGMENT,
+  SHM_SLABS = 4,
   /* Large allocations start just after a page does, and some processors copy ten times as slowly
    * between addresses that are nearly equal within their pages. So buffers start in mid-page. */
   SHM_BUFFER_OFFSET = 2 << 10,
@@ -56,17 +56,17 @@ struct shm_bulk_pair {
   struct shm_stall stall;
 };
 
-struct shm_chunk {
+struct shm_slab {
   char *memory;
   _Atomic uint64_t *read; /* in the arena: the messages in it that their receivers are done with */
   uint64_t written;
 };
 
 struct shm_pool {
-  struct shm_chunk chunks[SHM_CHUNKS];
-  struct shm_chunk *current;
+  struct shm_slab slabs[SHM_SLABS];
+  struct shm_slab *current;
   size_t used;    /* of that one */
-  uint64_t turns; /* to another chunk, so far */
+  uint64_t turns; /* to another slab, so far */
 };
 
 /* Its first word counts the peers that will never touch it again. */
@@ -110,7 +110,7 @@ struct shm_arena {
 static inline size_t shm_buffer_bytes(int stages)
 {
   return SHM_BUFFER_OFFSET + (size_t)stages * 2 * SHM_BULK_BYTES +
-         (size_t)SHM_BOUNCE_BUFFERS * SHM_BOUNCE_BYTES + (size_t)SHM_CHUNKS * SHM_CHUNK_BYTES;
+         (size_t)SHM_BOUNCE_BUFFERS * SHM_BOUNCE_BYTES + (size_t)SHM_SLABS * SHM_SLAB_BYTES;
 }
 
 /* Sets aside at most `wanted` bytes, such that this process's regions stay within `budget`. */
@@ -156,10 +156,10 @@ static inline char *shm_bulk_reserve(struct shm_bulk_pair *pair, const struct sh
   return room;
 }
 
-/* Room in the pool's current chunk, or NULL while there is none. */
+/* Room in the pool's current slab, or NULL while there is none. */
 char *shm_pool_reserve(struct shm_pool *pool, size_t bytes);
 
-/* Keeps the current chunk until one more receiver has added 1 to the count that this returns. */
+/* Keeps the current slab until one more receiver has added 1 to the count that this returns. */
 static inline _Atomic uint64_t *shm_pool_add_reader(struct shm_pool *pool)
 {
   pool->current->written++;

@@ -52,7 +52,7 @@ static char *share_blocks(struct transfer_step step, struct shm_pool *pool, size
 static bool try_send(struct transfer_step step, struct shm_channel *channel, size_t bytes)
 {
   struct shm_arena *arena = step.operation->endpoint->shm.arena;
-  struct shm_cell *cell = has_overflows_out(channel) ? NULL : shm_outgoing_cell(channel, false);
+  struct shm_cell *cell = has_overflows_out(channel) ? NULL : shm_outgoing_cell(channel);
   if (!cell)
     return false;
   const char *room = cell->tagged.payload;
@@ -66,7 +66,7 @@ static bool try_send(struct transfer_step step, struct shm_channel *channel, siz
     cell->tagged.readers = (size_t)((char *)shm_pool_add_reader(&arena->pool) - arena->memory);
   }
   cell->tagged.tag = tag_of(step);
-  shm_post(channel, cell, false, bytes);
+  shm_post(channel, cell, bytes);
   shm_demote(room, bytes);
   /* The lock is held, and an atomic addition would wait for the cell's line. */
   _Atomic uint64_t *sent = &step.operation->endpoint->peers[step.message->peer].tagged_bytes;
@@ -102,8 +102,8 @@ static const struct shm_cell *find_cell(struct transfer_step step, struct shm_ch
   struct shm_arena *arena = step.operation->endpoint->shm.arena;
   const struct shm_cell *found = NULL;
   shm_arena_lock(arena, &arena->tagged_lock);
-  for (uint64_t ahead = 0; !found && ahead < channel->ring; ahead++) {
-    const struct shm_cell *cell = &channel->in[(channel->taken + ahead) & (channel->ring - 1)];
+  for (uint64_t ahead = 0; !found && ahead < channel->slots; ahead++) {
+    const struct shm_cell *cell = &channel->in[(channel->taken + ahead) & (channel->slots - 1)];
     if (atomic_load_explicit(&cell->stamp, memory_order_acquire) >> SHM_STAMP_SIZE_BITS !=
         channel->taken + ahead + 1)
       break;
@@ -157,7 +157,7 @@ static void release_cell(struct shm_arena *arena, struct shm_channel *channel, u
   shm_arena_lock(arena, &arena->tagged_lock);
   channel->taken_ahead |= (uint64_t)1 << (number - 1 - channel->taken);
   for (; channel->taken_ahead & 1; channel->taken_ahead >>= 1)
-    shm_acknowledge(channel, false);
+    shm_acknowledge(channel);
   shm_arena_unlock(arena, &arena->tagged_lock);
 }
 

@@ -20,12 +20,11 @@ static bool has_stalled(struct shm_stall *stall, uint64_t cause)
   return now - stall->since >= stall_nanoseconds;
 }
 
-bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage, bool mutual)
+bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage)
 {
   struct shm_bulk_pair *pair = &shm->arena->bulk[stage];
-  return shm_outgoing_cell(channel, mutual)
-             ? !shm->has_bulk || has_stalled(&pair->stall, pair->turns)
-             : has_stalled(&channel->stall, channel->known_taken);
+  return shm_outgoing_cell(channel) ? !shm->has_bulk || has_stalled(&pair->stall, pair->turns)
+                                    : has_stalled(&channel->stall, channel->known_taken);
 }
 
 static int overflow_if_stalled(struct transfer_step step, struct shm_channel *channel, bool *done)
@@ -33,7 +32,7 @@ static int overflow_if_stalled(struct transfer_step step, struct shm_channel *ch
   struct shm *shm = &step.operation->endpoint->shm;
   const ptrdiff_t stage = step.stage - step.operation->stages;
   *done = false;
-  if (!shm_has_stalled(shm, channel, stage, step.message->mutual))
+  if (!shm_has_stalled(shm, channel, stage))
     return 0;
   const size_t bytes = blocks_measure(step.operation, step.stage, step.message).bytes;
   struct shm_overflow *overflow = memory_zeroed(1, sizeof *overflow + bytes);
@@ -59,7 +58,7 @@ static int deliver_overflow(struct transfer_step step, struct shm_channel *chann
   if (!incoming)
     return 0;
   TRY(p2p_receive(step, incoming, expected.bytes, &request));
-  shm_acknowledge_overflow(channel, step.message->mutual);
+  shm_acknowledge_overflow(channel);
   *done = true;
   TRY_MPI(MPI_Wait(&request, &status));
   TRY_MPI(PMPI_Get_count(&status, MPI_BYTE, &bytes));
@@ -98,10 +97,10 @@ static int deliver(struct transfer_step step, bool *done)
   const struct extent expected = blocks_measure(step.operation, step.stage, step.message);
   struct shm_channel *channel = channel_of(step);
   size_t bytes = 0;
-  if (shm_skips(step.message, expected))
+  if (blocks_are_void(step.message, expected))
     return 0;
   const bool has_overflows = shm_has_overflows(channel);
-  const struct shm_cell *cell = shm_peek(channel, step.message->mutual, &bytes);
+  const struct shm_cell *cell = shm_peek(channel, &bytes);
   if (cell)
     return shm_take(step, channel, expected, cell, bytes);
   *done = false;

@@ -27,13 +27,7 @@ static ALWAYS_INLINE void shm_demote(const char *message, size_t bytes)
 }
 
 /* Whether a sender that has found no room in this channel should give up waiting for it. */
-bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage, bool mutual);
-
-/* Each half of an exchange must be sent, to keep the two ends in step. */
-static inline bool shm_skips(const struct message *message, struct extent extent)
-{
-  return !message->mutual && blocks_are_void(message, extent);
-}
+bool shm_has_stalled(struct shm *shm, struct shm_channel *channel, ptrdiff_t stage);
 
 /* Such a round keeps a rank in step with its peers. */
 static inline bool shm_is_exchange(const struct round *round)
@@ -72,9 +66,9 @@ static ALWAYS_INLINE bool shm_try_push(struct transfer_step step, struct shm_cha
   struct endpoint *endpoint = step.operation->endpoint;
   const struct message *message = step.message;
   const struct extent source = blocks_measure(step.operation, step.stage, message);
-  if (shm_skips(message, source))
+  if (blocks_are_void(message, source))
     return true;
-  struct shm_cell *cell = shm_outgoing_cell(channel, message->mutual);
+  struct shm_cell *cell = shm_outgoing_cell(channel);
   bool bounces = false;
   char *room = !cell                         ? NULL
                : shm_fits_cell(source.bytes) ? cell->payload
@@ -94,9 +88,9 @@ static ALWAYS_INLINE bool shm_try_push(struct transfer_step step, struct shm_cha
     cell->offset = (size_t)(room - endpoint->shm.arena->memory);
     cell->bounces = bounces;
   }
-  shm_post(channel, cell, message->mutual, source.bytes);
-  /* Nobody is waiting for the messages of a sender that has run ahead. */
-  if (writes && (shm_is_exchange(step.round) || cell == channel->baton))
+  shm_post(channel, cell, source.bytes);
+  /* Elsewhere the sender may have run ahead, and then nobody is waiting for its messages. */
+  if (writes && shm_is_exchange(step.round))
     shm_demote(room, source.bytes);
   endpoint->peers[message->peer].shm_bytes += source.bytes;
   return true;
@@ -143,9 +137,7 @@ static ALWAYS_INLINE int shm_take(struct transfer_step step, struct shm_channel 
 {
   const int error = shm_fits_cell(bytes) ? shm_apply(step, expected, cell->payload, bytes)
                                          : shm_apply_buffer(step, expected, cell, bytes);
-  if (cell == channel->baton)
-    channel->baton_holder = BATON_MINE;
-  shm_acknowledge(channel, step.message->mutual);
+  shm_acknowledge(channel);
   return error;
 }
 

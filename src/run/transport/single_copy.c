@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Long enough to drown a system call, and short enough for the two ends to finish together. */
-enum { CHUNK_BYTES = 256 << 10 };
+enum { SLICE_BYTES = 256 << 10 };
 
 enum end { SENDER, RECEIVER };
 
@@ -95,7 +95,7 @@ static int post(struct transfer_step step)
   struct shm_copy *copy = copy_of(step);
   if (end == SENDER) {
     copier->bytes_sent += extent.bytes;
-    copy->chunks_taken = copy->chunks_done = 0;
+    copy->slices_taken = copy->slices_done = 0;
   }
   copy->ends[end].address = extent.address;
   copy->ends[end].bytes = extent.bytes;
@@ -110,7 +110,7 @@ static bool can_name(const struct shm_process *own, const struct shm_process *pe
          own->namespace_inode == peer->namespace_inode;
 }
 
-static bool copy_chunk(struct transfer_step step, const struct shm_copy *copy, size_t offset)
+static bool copy_slice(struct transfer_step step, const struct shm_copy *copy, size_t offset)
 {
   const struct endpoint *endpoint = step.operation->endpoint;
   const struct shm_process *peer = &header_of(&endpoint->shm, step.message->peer)->process;
@@ -118,7 +118,7 @@ static bool copy_chunk(struct transfer_step step, const struct shm_copy *copy, s
   if (!can_name(&header_of(&endpoint->shm, endpoint->rank)->process, peer) ||
       copy->ends[SENDER].bytes != copy->ends[RECEIVER].bytes)
     return false;
-  const size_t bytes = LESSER(copy->ends[end].bytes - offset, CHUNK_BYTES);
+  const size_t bytes = LESSER(copy->ends[end].bytes - offset, SLICE_BYTES);
   const struct iovec here = {copy->ends[end].address + offset, bytes},
                      there = {copy->ends[!end].address + offset, bytes};
   return (ssize_t)bytes == (end == SENDER ? process_vm_writev(peer->pid, &here, 1, &there, 1, 0)
@@ -134,14 +134,14 @@ static int poll_copy(struct transfer_step step)
   if (!copier->is_open[end] || atomic_load(&copy->ends[!end].number) != copier->posted[end])
     return 0;
   /* The sender starts with what it has most likely written last, and so still has in its cache. */
-  const size_t chunks = DIVIDE_UP(copy->ends[SENDER].bytes, CHUNK_BYTES);
-  for (size_t own = 0; copy->chunks_taken < chunks && copy->chunks_taken++ < chunks; own++) {
-    const size_t chunk = end == RECEIVER ? own : chunks - 1 - own;
-    if (!is_refused(shm) && !copy_chunk(step, copy, chunk * CHUNK_BYTES))
+  const size_t slices = DIVIDE_UP(copy->ends[SENDER].bytes, SLICE_BYTES);
+  for (size_t own = 0; copy->slices_taken < slices && copy->slices_taken++ < slices; own++) {
+    const size_t slice = end == RECEIVER ? own : slices - 1 - own;
+    if (!is_refused(shm) && !copy_slice(step, copy, slice * SLICE_BYTES))
       refuse(shm);
-    copy->chunks_done++;
+    copy->slices_done++;
   }
-  copier->is_open[end] = copy->chunks_done < chunks;
+  copier->is_open[end] = copy->slices_done < slices;
   step.stage->awaited -= !copier->is_open[end];
   return 0;
 }

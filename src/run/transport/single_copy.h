@@ -1,9 +1,9 @@
 /* Long messages inside a host, copied by the kernel straight from the sender's memory to the
  * receiver's. Both ends post their addresses in the arena, and whichever has nothing else to do
- * takes the message's next chunk: a receiver reads, and a sender writes. So a gather's senders and
+ * takes the message's next slice: a receiver reads, and a sender writes. So a gather's senders and
  * a scatter's receivers work side by side, and the two ends of a broadcast do half each.
  *
- * The kernel may refuse any chunk. The call then runs to its end all the same, the ranks learn of
+ * The kernel may refuse any slice. The call then runs to its end all the same, the ranks learn of
  * it together, and they make that call and all later ones through the arena. */
 #ifndef REMAP_RUN_TRANSPORT_SINGLE_COPY_H
 #define REMAP_RUN_TRANSPORT_SINGLE_COPY_H

@@ -48,10 +48,11 @@ glob_t input_find(const char *variable, const char *pattern)
   const char *place = getenv(variable);
   char path[PATH_MAX];
   glob_t files = {0};
-  if (!place)
+  (void)snprintf(path, sizeof path, "%s/%s", place ? place : TEST_MACHINES, pattern);
+  const int outcome = glob(path, 0, NULL, &files);
+  if (outcome && !place) /* lstopo is not installed */
     skip();
-  (void)snprintf(path, sizeof path, "%s/%s", place ? place : "", pattern);
-  assert_int_equal(glob(path, 0, NULL, &files), 0);
+  assert_int_equal(outcome, 0);
   return files;
 }
 

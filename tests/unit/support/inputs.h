@@ -18,8 +18,8 @@ const char *input_path(const char *name);
 /* Writes a file there and returns its path. */
 const char *input_write(const char *name, const char *text);
 
-/* The files that match in the folder that `variable` names, for globfree(). Skips if it is
- * unset. */
+/* The files that match in the folder that `variable` names, for globfree(). If it is unset, those
+ * that the build has generated. */
 glob_t input_find(const char *variable, const char *pattern);
 
 /* As test_machine(), with `setting` naming a file of this text, called "input". */

@@ -230,17 +230,25 @@ static void a_saved_machine_reads_back_the_same(void **state)
   assert_memory_equal(back.rank_at, machine.rank_at, 50 * sizeof(int));
   assert_memory_equal(back.bindings, machine.bindings, 50 * sizeof *back.bindings);
   assert_string_equal(back.notes[NOTE_UNKNOWN_HOSTS], "lacks #1");
+  assert_failure(input_refusal(1, "", "machine", "remap-machine 2"), ERROR_INFO_VALUE, "again");
   assert_failure(input_refusal(1, "", "machine", "remap-machine 99"), ERROR_INFO_VALUE, "newer");
 }
 
 static void each_version_of_a_saved_machine_opens(void **state)
 {
   (void)state;
-#define SAVED(version, mark)                                                                       \
+#define RATES                                                                                      \
+  "switches slurm\n"                                                                               \
+  "link-bandwidth 50GB/s sysfs\n"                                                                  \
+  "uplink-bandwidth 100GB/s assumed\n"                                                             \
+  "link-latency 2us probe\n"                                                                       \
+  "message-overhead 1us setting\n"                                                                 \
+  "note\n"
+#define SAVED(version, mark, rates)                                                                \
   "remap-machine " version "\nsize 1 1 0 1\nhardware 3 2 0\nobject -1 32 0\nobject 0 1 0\n"        \
   "object 0 1 0\ncpu 0 1 0 -1 -1 -1 -1" mark "\ncpu 1 2 1 -1 -1 -1 -1\nhost a 0 -1 0 0:1-1\n"      \
-  "note\nnote\nend\n"
-  const char *const files[] = {SAVED("1", ""), SAVED("2", " disallowed")};
+  "note\nnote\n" rates "end\n"
+  const char *const files[] = {SAVED("1", "", ""), SAVED("3", " disallowed", RATES)};
   for (int i = 0; i < COUNT_OF(files); i++) {
     const struct machine machine = input_machine(0, "", "machine", files[i]);
     assert_int_equal(machine.hardware->cpus[0].disallowed, i == 1);

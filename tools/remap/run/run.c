@@ -43,7 +43,7 @@ static int add_to_list(const char *variable, const char *item, const char *mark)
 }
 
 /* Ours go last: a sanitizer's runtime must come first, and a profiler should see the program's own
- * calls. But the wrappers precede a drop-in that the site has preloaded. */
+ * calls. But the interceptors precede a drop-in that the site has preloaded. */
 static int export_preload(const char *file, const char *before)
 {
   char path[PATH_MAX];
@@ -58,7 +58,7 @@ static int export_preload(const char *file, const char *before)
   return add_to_list("LD_PRELOAD", file, before);
 }
 
-static bool wants_wrappers(void)
+static bool wants_interceptors(void)
 {
   const char *record = getenv("REMAP_RECORD"), *place = getenv("REMAP_PLACE");
   const char *observe = getenv("REMAP_OBSERVE");
@@ -73,8 +73,8 @@ static int run(struct invocation *invocation)
   REQUIRE(*program, ERROR_USAGE, "give a program to run");
   /* Files and the site's settings are checked by all ranks together, in MPI_Init. */
   TRY(environment_export_flags(&invocation->settings));
-  if (wants_wrappers())
-    TRY(export_preload(WRAPPERS_FILE, DROP_IN_FILE));
+  if (wants_interceptors())
+    TRY(export_preload(INTERCEPTORS_FILE, DROP_IN_FILE));
   TRY(export_preload(DROP_IN_FILE, NULL));
   execvp(*program, program);
   const int cause = errno;
