@@ -25,6 +25,9 @@ enum { RETIRED_MOST = 8 }; /* besides those that have requests */
 
 static int key = MPI_KEYVAL_INVALID;
 
+/* It is no attribute, since MPI would make a table of those for each duplicate of the world. */
+static struct state *world;
+
 /* The lock guards the links and the tags. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct state *newest;
@@ -197,36 +200,6 @@ static int delete_state(MPI_Comm comm, int comm_key, void *value, void *context)
   return MPI_SUCCESS;
 }
 
-void state_start(void)
-{
-  struct state *world = NULL;
-  int threads = MPI_THREAD_MULTIPLE;
-  PMPI_Query_thread(&threads);
-  state_cache.by_thread = threads == MPI_THREAD_MULTIPLE;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_state, &key, NULL);
-  (void)tags_find_bound(layer.own, &layer.tag_bound);
-  tag_ranges = layer.tag_bound / wrapper_count_tags();
-  if (layer.observing || state_find(MPI_COMM_WORLD, &world) != MPI_SUCCESS)
-    return;
-  state_set_up(world);
-  world->router.grants |= NEED_FIRST_SET_UP;
-}
-
-void state_stop(void)
-{
-  void *state = NULL;
-  int found = 0;
-  for (struct state *retired = NULL; (retired = latest_retired); discard(retired))
-    latest_retired = retired->next_retired;
-  while (newest)
-    tear_down(newest);
-  wrapper_stop();
-  PMPI_Comm_get_attr(MPI_COMM_WORLD, key, &state, &found);
-  if (found)
-    PMPI_Comm_delete_attr(MPI_COMM_WORLD, key);
-  PMPI_Comm_free_keyval(&key);
-}
-
 static int attach(MPI_Comm comm, struct state **attached)
 {
   struct state *state = state_allocate();
@@ -241,12 +214,38 @@ static int attach(MPI_Comm comm, struct state **attached)
   state->router.ranks = state->size;
   if (inter || state->size == 1)
     state->router.barred = inter ? REASON_INTERCOMM : REASON_ONE_RANK;
-  const int code = PMPI_Comm_set_attr(comm, key, state);
+  const int code = comm == MPI_COMM_WORLD ? MPI_SUCCESS : PMPI_Comm_set_attr(comm, key, state);
   if (code == MPI_SUCCESS)
     *attached = state;
   else
     state_free(state);
   return code;
+}
+
+void state_start(void)
+{
+  int threads = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&threads);
+  state_cache.by_thread = threads == MPI_THREAD_MULTIPLE;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_state, &key, NULL);
+  (void)tags_find_bound(layer.own, &layer.tag_bound);
+  tag_ranges = layer.tag_bound / wrapper_count_tags();
+  if (attach(MPI_COMM_WORLD, &world) != MPI_SUCCESS || layer.observing)
+    return;
+  state_set_up(world);
+  world->router.grants |= NEED_FIRST_SET_UP;
+}
+
+void state_stop(void)
+{
+  for (struct state *retired = NULL; (retired = latest_retired); discard(retired))
+    latest_retired = retired->next_retired;
+  while (newest)
+    tear_down(newest);
+  wrapper_stop();
+  state_cache.epoch++;
+  discard(world);
+  PMPI_Comm_free_keyval(&key);
 }
 
 int remap_layer_free(int (*release)(void *), void *handle, bool is_comm)
@@ -276,8 +275,9 @@ int state_find(MPI_Comm comm, struct state **state)
       return PMPI_Comm_size(comm, &departing.size);
     }
   const unsigned long long now = state_cache.epoch;
-  int found = 0;
-  int code = PMPI_Comm_get_attr(comm, key, state, &found);
+  int found = comm == MPI_COMM_WORLD;
+  *state = world;
+  int code = found ? MPI_SUCCESS : PMPI_Comm_get_attr(comm, key, state, &found);
   if (code == MPI_SUCCESS && !found)
     code = attach(comm, state);
   if (code == MPI_SUCCESS)
