@@ -4,7 +4,8 @@
 #   WRAPPED(name, count, handle, comms, (parameters), (arguments))
 #
 # WRAPPED is for those that take a communicator, a window, a request, a message or a communicator's
-# callback. `count` is the number of parameters, `handle` the index of the first communicator or
+# callback, and for the one that gives a session's groups.
+# `count` is the number of parameters, `handle` the index of the first communicator or
 # window among them or -1, and `comms` the number of communicators. Among the arguments, each
 # communicator stands in COMM().
 
@@ -71,7 +72,8 @@ function(remap_list_mpi_functions file)
       continue()
     endif()
     list(APPEND names ${name})
-    if(type STREQUAL "int" AND parameters MATCHES "${wanted}" AND NOT name MATCHES "${exempt}|_c2f$")
+    if(type STREQUAL "int" AND NOT name MATCHES "${exempt}|_c2f$" AND
+       (parameters MATCHES "${wanted}" OR name STREQUAL "MPI_Group_from_session_pset"))
       remap_describe_mpi_function(${name} "${parameters}" line)
       list(APPEND lines "${line}")
     endif()

@@ -39,6 +39,14 @@ need_packages() {
   echo "Cannot install packages here. These, by their Debian names, are needed: ${missing[*]}" >&2
 }
 
+# need_conda NAME PACKAGE...: installs those of conda-forge in build/conda/NAME, unless they are there.
+need_conda() {
+  local prefix=$PWD/build/conda/$1
+  [[ ! -d $prefix/conda-meta ]] || return 0
+  command -v micromamba >/dev/null || die "install micromamba, which fetches ${*:2}"
+  quietly micromamba create -y -p "$prefix" -c conda-forge "${@:2}"
+}
+
 # configure FOLDER CMAKE-OPTION...
 configure() {
   local folder=$1 generator=()

@@ -8,7 +8,10 @@ static __attribute__((cold, noinline)) void account(remap_comm comm, const struc
                                                     double start)
 {
   DEFAULT_FLOATING_POINT;
-  report_add(comm->report, report_task_row(comm, task, MPI_Wtime() - start));
+  const double seconds = MPI_Wtime() - start;
+  struct report_row row = report_task_row(comm, task);
+  row.seconds = seconds;
+  report_add(comm->report, row);
 }
 
 /* `task` is the memo's, and then `call` is not read; or NULL. */

@@ -29,6 +29,9 @@ struct text_buffer {
 
 int text_append(struct text_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Appends a word, in quotes if a shell would not take it as it is. */
+int text_append_for_shell(struct text_buffer *buffer, const char *word);
 void text_buffer_destroy(struct text_buffer *buffer);
 
 /* ---- Formats (text_format.c) ----------------------------------------------------------------- */

@@ -20,6 +20,9 @@ static const struct {
                   {"\x93NUMPY", "a NumPy array"},
                   {"MATLAB 5.0", "a MATLAB file"},
                   {"\177ELF", "a program"},
+                  {"##IPM", "an IPM report"},
+                  {"# darshan log", "a Darshan report"},
+                  {"CrayPat/X:", "a CrayPat report"},
                   {"%PDF-", "a PDF document"},
                   {"%%MatrixMarket", "a graph"}};
 
@@ -39,6 +42,7 @@ static const struct {
                    {"\\*vertices *", "a Pajek graph"},
                    {"p edge [0-9]*", "a DIMACS graph"},
                    {"p sp [0-9]*", "a DIMACS graph"},
+                   {"@ mpip*", "an mpiP report"},
                    {"vendid=*", "a network file"},
                    {"[cs][aw] * 0x* - [cs][aw] *", "the output of `ibnetdiscover --ports`"},
                    {"rank:*{*", "a resource file of jsrun"},

@@ -2,6 +2,7 @@
  * machine. */
 #include "core/accounting.h"
 
+#include "base/floating_point.h"
 #include "core/comm.h"
 
 /* Where the ranks share no count, this rank's own block, or the mean of those that it sends. */
@@ -16,9 +17,9 @@ static double measure_block(const struct description *description, const struct 
   return (double)operands[SEND_SIDE].total / size;
 }
 
-struct report_row report_native_row(const struct call *call, MPI_Comm comm, enum reason reason,
-                                    double seconds)
+struct report_row report_native_row(const struct call *call, MPI_Comm comm, enum reason reason)
 {
+  DEFAULT_FLOATING_POINT;
   struct description description = {0};
   struct operand operands[2] = {0};
   int rank = 0, size = 1, remote_size = 0;
@@ -32,8 +33,7 @@ struct report_row report_native_row(const struct call *call, MPI_Comm comm, enum
   return (struct report_row){.variant.collective = call->collective,
                              .reason = reason,
                              .calls = 1.0 / (size + remote_size),
-                             .bytes = measure_block(&description, operands, size) / size,
-                             .seconds = seconds};
+                             .bytes = measure_block(&description, operands, size) / size};
 }
 
 /* Each rank accounts for its own sends. */
@@ -48,17 +48,17 @@ static void add_traffic(remap_comm comm, const struct task *task)
   }
 }
 
-struct report_row report_task_row(remap_comm comm, const struct task *task, double seconds)
+struct report_row report_task_row(remap_comm comm, const struct task *task)
 {
+  DEFAULT_FLOATING_POINT;
   const struct task *run = task->is_padded ? &comm->helper : task;
-  if (task->kind == TASK_NATIVE)
-    return report_native_row(&task->call, comm->user, task->reason, seconds);
+  if (comm->inter)
+    return report_native_row(&task->call, comm->user, task->reason);
   struct report_row row = {.is_padded = task->is_padded,
                            .reason = run->reason,
                            .calls = 1.0 / comm->size,
                            .bytes = measure_block(&task->description, task->operands, comm->size) /
-                                    comm->size,
-                           .seconds = seconds};
+                                    comm->size};
   if (run->kind == TASK_OPERATION)
     row.variant = *run->dispatch.plan->variant;
   if (run->kind == TASK_DIRECT && !run->reason)

@@ -47,6 +47,10 @@ static int read_info(MPI_Info info, struct settings *settings)
 
 int comm_init(MPI_Comm user, MPI_Comm members, remap_comm comm)
 {
+  int has_world = 0, threads = MPI_THREAD_MULTIPLE; /* a session's level cannot be asked here */
+  if (!PMPI_Initialized(&has_world) && has_world)
+    PMPI_Query_thread(&threads);
+  comm->threaded = threads == MPI_THREAD_MULTIPLE;
   comm->user = comm->for_native = user;
   TRY_MPI(PMPI_Comm_rank(members, &comm->rank));
   TRY_MPI(PMPI_Comm_size(members, &comm->size));

@@ -28,6 +28,7 @@ struct remap_comm_s {
   bool can_fall_back; /* its owner gives a call to the MPI library if the next is set */
   bool has_failed;    /* some rank could not plan */
   bool has_progress_hook, has_had_requests;
+  bool threaded;         /* another thread may free a handle during a blocking call */
   struct report *report; /* NULL unless the setting asks for one */
   struct endpoint endpoint;
   struct router router;
@@ -74,6 +75,8 @@ void comm_drop_spare_requests(remap_comm comm);
 
 /* Gives a communicator that the caller gets the error handler of the wrapped one. */
 int comm_pass_handler(remap_comm comm, MPI_Comm heir);
+
+bool comm_handler_aborts(MPI_Comm comm);
 
 /* MPI's class for one of our errors, or MPI_SUCCESS. */
 int error_class_of(int error);

@@ -64,5 +64,8 @@ int call_describe(const struct call *call, enum call_form form, MPI_Comm comm, i
   TRY(add_bytes(count, type.size, &traits->bytes, &total));
   if (side->varies)
     traits->bytes = DIVIDE_UP(total, (size_t)size);
+  /* A request cannot ask the other ranks, whose types may differ unless it reduces. */
+  traits->may_copy_much = form != FORM_BLOCKING && call_is_huge(traits, size) &&
+                          !(kind->reduces && type.predefined && type.dense);
   return kind->reduces ? describe_reduction(call->op, &type, longest, comm, description) : 0;
 }

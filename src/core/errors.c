@@ -23,7 +23,7 @@ int error_class_of(int error)
   return error <= ERROR_INTERN ? classes[error] : MPI_ERR_INTERN;
 }
 
-static bool handler_aborts(MPI_Comm comm)
+bool comm_handler_aborts(MPI_Comm comm)
 {
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   if (PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
@@ -55,7 +55,7 @@ int error_report(MPI_Comm user, const char *function, int error)
   PMPI_Finalized(&finalized);
   if (initialized && !finalized) {
     MPI_Comm comm = user == MPI_COMM_NULL ? MPI_COMM_WORLD : user;
-    if (handler_aborts(comm)) {
+    if (comm_handler_aborts(comm)) {
       (void)fprintf(stderr, "%s\n", error_message());
       (void)fflush(stderr);
     }

@@ -14,7 +14,6 @@ static void request_destroy(remap_request request)
 {
   task_destroy(&request->task);
   workspace_destroy(&request->arrays);
-  free(request->holds);
   free(request);
 }
 
@@ -26,8 +25,6 @@ void comm_drop_spare_requests(remap_comm comm)
 
 void request_let_go(remap_request request)
 {
-  while (request->hold_count)
-    PMPI_Type_free(&request->holds[--request->hold_count]);
   task_suspend(&request->task);
   workspace_suspend(&request->arrays);
 }
@@ -47,57 +44,6 @@ void request_release(remap_request *handle)
   }
   request->next_spare = comm->spare_requests;
   comm->spare_requests = request;
-}
-
-static int hold_type(remap_request request, MPI_Datatype handle)
-{
-  struct datatype type;
-  TRY(datatype_describe(handle, &type));
-  if (type.predefined)
-    return 0;
-  RESERVE(request->holds, request->hold_capacity, request->hold_count + 1);
-  TRY(datatype_hold(&type, &request->holds[request->hold_count]));
-  request->hold_count++;
-  return 0;
-}
-
-static int hold_side(remap_request request, const struct side *side, int blocks)
-{
-  if (!side->types)
-    return side->type == MPI_DATATYPE_NULL ? 0 : hold_type(request, side->type);
-  for (int block = 0; block < blocks; block++)
-    if (side_count(side, block))
-      TRY(hold_type(request, side->types[block]));
-  return 0;
-}
-
-/* MPI holds the types of a call that has started, but a persistent request starts many. No one has
- * examined its arguments, of which a root reads one side, and the ranks of its group none. */
-static int hold_inter_types(remap_request request)
-{
-  const struct call *call = &request->task.call;
-  const struct collective_traits *traits = &collective_traits[call->collective];
-  const int roots_side = traits->from == PARTY_ROOT ? SEND_SIDE : RECEIVE_SIDE;
-  int peers = 0;
-  TRY_MPI(PMPI_Comm_remote_size(request->comm->user, &peers));
-  for (int which = SEND_SIDE; request->persistent && which <= RECEIVE_SIDE; which++)
-    if (!collective_has_root(call->collective) ||
-        (call->root != MPI_PROC_NULL && (call->root == MPI_ROOT) == (which == roots_side)))
-      TRY(hold_side(request, &call->sides[which], peers));
-  return 0;
-}
-
-static int hold_types(remap_request request)
-{
-  if (request->comm->inter)
-    return hold_inter_types(request);
-  for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
-    const struct operand *operand = &request->task.operands[which];
-    if (operand->type.handle != MPI_DATATYPE_NULL &&
-        (operand->side.types || !operand->type.predefined))
-      TRY(hold_side(request, &operand->side, operand->blocks));
-  }
-  return 0;
 }
 
 static const void *keep_array(const void *array, size_t bytes, char **room)
@@ -127,12 +73,7 @@ static int keep_arrays(remap_request request)
 
 static int make_ready(remap_request request)
 {
-  const struct task *task = &request->task;
-  if (task->kind != TASK_OPERATION)
-    return 0;
-  TRY(task_pack(task));
-  return task->operation.sharing == SHARING_BY_TAG ? progress_drive_mpi(&request->comm->endpoint)
-                                                   : 0;
+  return request->task.kind == TASK_OPERATION ? task_pack(&request->task) : 0;
 }
 
 static int prepare(remap_request request, const struct call *call)
@@ -140,7 +81,7 @@ static int prepare(remap_request request, const struct call *call)
   remap_comm comm = request->comm;
   struct task *task = &request->task;
   TRY(task_prepare(comm, call, request->persistent ? FORM_PERSISTENT : FORM_NONBLOCKING, task));
-  TRY(hold_types(request));
+  TRY(task_hold_types(comm, request->persistent, task));
   TRY(keep_arrays(request));
   TRY(request->persistent ? 0 : make_ready(request));
   /* Last, so that a rank can make a failed call again and still be in step. */
@@ -189,7 +130,6 @@ void request_launch(remap_request request, void (*on_finish)(void *context), voi
   const struct tags *tags = &request->comm->tags;
   request->item.on_finish = on_finish;
   request->item.context = context;
-  progress_turn();
   if (request->task.kind == TASK_OPERATION)
     progress_add(&request->task.operation, &request->item,
                  request->persistent ? NULL : tags_find_predecessor(tags, &request->claim));
@@ -208,7 +148,7 @@ static int activate(remap_request request)
   request->active = code == MPI_SUCCESS;
   if (comm->report && request->active) {
     DEFAULT_FLOATING_POINT;
-    report_add(comm->report, report_task_row(comm, task, 0));
+    report_add(comm->report, report_task_row(comm, task));
   }
   return code;
 }

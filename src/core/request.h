@@ -10,8 +10,6 @@ struct remap_request_s {
   int spares; /* in the list from this one on */
   bool persistent, active;
   MPI_Request native;
-  MPI_Datatype *holds; /* owned: they keep the caller's types alive */
-  size_t hold_count, hold_capacity;
   struct workspace arrays; /* copies of those of the caller's that unpacking will read */
   struct tag_claim claim;
   struct progress_item item;
@@ -26,7 +24,8 @@ int request_init(remap_comm comm, const char *function, const struct call *call,
 
 /* The parts of request_begin(), for a nonblocking request. Only the first can fail, and then leaves
  * no trace; nor does a request that is withdrawn rather than launched. A native task is left for
- * the caller to pass on. `on_finish` may be NULL, and is as in `struct progress_item`. */
+ * the caller to pass on. None drives MPI's progress, which Open MPI cannot bear between two
+ * MPI_Comm_idup calls. `on_finish` may be NULL, and is as in `struct progress_item`. */
 int request_create(remap_comm comm, const struct call *call, remap_request *handle);
 void request_launch(remap_request request, void (*on_finish)(void *context), void *context);
 void request_withdraw(remap_request *handle);

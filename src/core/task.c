@@ -2,16 +2,13 @@
 #include "core/task.h"
 
 #include "core/comm.h"
+#include "mpi/error.h"
 #include "route/copying_once.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
-enum {
-  KEPT_COPIES_MOST = 4 << 20, /* longer packed copies are not kept for the next call */
-  /* Where the ranks can fall back together, every call this long starts by asking whether all have
-   * the memory. */
-  ALWAYS_AGREED_BYTES = 16 << 20
-};
+enum { KEPT_COPIES_MOST = 4 << 20 }; /* longer packed copies are not kept for the next call */
 
 static int prepare_inter(remap_comm comm, struct task *task)
 {
@@ -112,10 +109,8 @@ static int prepare_schedule(remap_comm comm, struct task *task)
 {
   const struct call_traits *traits = &task->description.traits;
   const struct selection_key key = route_key(&comm->router, traits);
-  const size_t blocks =
-      collective_traits[traits->collective].layout == LAYOUT_VECTOR ? 1 : (size_t)comm->size;
-  const bool always_agreed =
-      comm->can_fall_back && !key.alone && traits->bytes >= ALWAYS_AGREED_BYTES / blocks;
+  /* Where the ranks can fall back together, a huge call asks whether all have the memory. */
+  const bool always_agreed = comm->can_fall_back && !key.alone && call_is_huge(traits, comm->size);
   const int error = prepare_dispatch(comm, &key, task);
   comm->cache.agreement_is_due |= always_agreed && !comm->has_failed;
   TRY(cache_agree(&comm->cache, error));
@@ -125,6 +120,25 @@ static int prepare_schedule(remap_comm comm, struct task *task)
   }
   if (!always_agreed)
     remember(comm->rank, task);
+  return 0;
+}
+
+/* The ranks' types may differ, so only all together can tell whether a huge call needs a copy. */
+static int route_task(remap_comm comm, struct task *task, struct route *route)
+{
+  struct call_traits *traits = &task->description.traits;
+  *route = route_choose(&comm->router, traits);
+  if (traits->form != FORM_BLOCKING || !call_is_huge(traits, comm->size))
+    return 0;
+  traits->may_copy_much = true;
+  const struct route otherwise = route_choose(&comm->router, traits);
+  if (otherwise.kind == route->kind)
+    return 0;
+  int copies = false;
+  for (const struct operand *operand = task->operands; operand < task->operands + 2; operand++)
+    copies |= operand->copied && operand->total >= HUGE_BYTES / 2;
+  TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, &copies, 1, MPI_INT, MPI_MAX, comm->for_native));
+  *route = copies ? otherwise : *route;
   return 0;
 }
 
@@ -139,12 +153,15 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
     return prepare_inter(comm, task);
   TRY(call_describe(call, form, comm->endpoint.comm, comm->rank, comm->size, &task->description));
   TRY(call_examine(call, &task->description, comm->rank, comm->size, task->operands));
+  if (form == FORM_BLOCKING && comm->threaded)
+    TRY(task_hold_types(comm, false, task));
   if (!traits->bytes && !collective_traits[call->collective].sizes_unknown &&
       call->collective != BARRIER) {
     task->kind = TASK_NOTHING;
     return 0;
   }
-  const struct route route = route_choose(&comm->router, traits);
+  struct route route;
+  TRY(route_task(comm, task, &route));
   task->reason = route.reason;
   if (route.kind == ROUTE_NATIVE)
     return call_narrow(&task->call, comm->user, &task->copies);
@@ -158,6 +175,7 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
 
 void task_destroy(struct task *task)
 {
+  free(task->holds);
   plan_release(task->dispatch.plan);
   workspace_destroy(&task->copies);
   workspace_destroy(&task->working);
@@ -165,6 +183,8 @@ void task_destroy(struct task *task)
 
 void task_suspend(struct task *task)
 {
+  while (task->hold_count)
+    PMPI_Type_free(&task->holds[--task->hold_count]);
   if (!task->copies.idle && task->copies.capacity > KEPT_COPIES_MOST)
     workspace_destroy(&task->copies);
   workspace_suspend(&task->copies);

@@ -34,11 +34,16 @@ struct task {
   struct extent *sizes;     /* in `copies`: by rank, for blocks that only pass through */
   struct workspace copies;  /* tables of blocks, and packed copies of the caller's buffers */
   struct workspace working;
+  MPI_Datatype *holds; /* owned: they keep the caller's types alive */
+  size_t hold_count, hold_capacity;
 };
 
 /* Checks and routes the call. It communicates only for a blocking call. */
 int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task);
 void task_destroy(struct task *task);
+
+/* Keeps the caller's datatypes alive until task_suspend(). */
+int task_hold_types(remap_comm comm, bool persistent, struct task *task);
 
 /* After a call: lets the process have its memory back. */
 void task_suspend(struct task *task);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <string.h>
 
 static struct progress_hook installed;
 static atomic_bool is_active;
@@ -58,12 +59,15 @@ void progress_hook_wake(void)
   polled_tasks += PMPIX_Async_start(poll_task, NULL, MPIX_STREAM_NULL) == MPI_SUCCESS;
 }
 
-/* With threads it polls under a lock, which the hook's own calls would ask for again. */
+/* With threads it polls under a lock, which the hook's own calls would ask for again. Its ch3
+ * device blocks without polling. */
 static bool attach(void)
 {
-  int threads = MPI_THREAD_MULTIPLE;
+  char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+  int threads = MPI_THREAD_MULTIPLE, length = 0;
   PMPI_Query_thread(&threads);
-  return threads != MPI_THREAD_MULTIPLE;
+  PMPI_Get_library_version(version, &length);
+  return threads != MPI_THREAD_MULTIPLE && !strstr(version, "ch3:");
 }
 
 static void detach(void)

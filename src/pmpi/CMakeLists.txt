@@ -5,15 +5,16 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.c calls/*.c comm/*.c fortran/*.c place/*.c record/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
-add_library(remap-layer SHARED ${sources})
+add_library(remap-layer SHARED ${sources} intercept/elf.c)
 set_target_properties(remap-layer PROPERTIES LINK_DEPENDS ${exports})
+target_compile_definitions(remap-layer PRIVATE LAYER_FILE="$<TARGET_FILE_NAME:remap-layer>")
 target_compile_options(remap-layer PRIVATE -fno-plt)
 target_link_libraries(remap-layer PRIVATE remap-objects remap-graph-file)
 # No -Bsymbolic: the interceptors must see the C calls that our Fortran routines make.
 target_link_options(remap-layer PRIVATE LINKER:--version-script=${exports} -ffp-contract=off)
 
-add_library(remap-pmpi SHARED intercept/bypass.c intercept/forward.c intercept/loader.c
-            intercept/symbols.c)
+add_library(remap-pmpi SHARED intercept/bypass.c intercept/elf.c intercept/forward.c
+            intercept/loader.c intercept/symbols.c intercept/withdraw.c)
 target_include_directories(remap-pmpi PRIVATE
                            $<TARGET_PROPERTY:MPI::MPI_C,INTERFACE_INCLUDE_DIRECTORIES>)
 

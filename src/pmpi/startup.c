@@ -5,6 +5,7 @@
 #include "mpi/agreement.h"
 #include "mpi/shared_settings.h"
 #include "pmpi/comm/state.h"
+#include "pmpi/inheritance.h"
 #include "pmpi/whole_program.h"
 #include "run/progress.h"
 #include "topo/live/discover.h"
@@ -50,11 +51,29 @@ static bool is_disabled_here(void)
   return !settings_create(&site) && !settings_load_site(&site) && site.number[SETTING_DISABLE] != 0;
 }
 
+/* remap's calls would wait for ever for a rank that has died, or on a revoked communicator. */
+static bool tolerates_faults(void)
+{
+  const char *value = getenv("MPIR_CVAR_ENABLE_FT");
+  bool tolerates = false;
+#ifdef MPI_FT
+  int *attribute = NULL, found = 0;
+  if (!PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_FT, &attribute, &found) && found && *attribute)
+    return true;
+#endif
+  return value && text_to_switch(value, &tolerates) && tolerates;
+}
+
+enum absence { PRESENT, ABSENT_FOR_FAULT_TOLERANCE, ABSENT_BY_SETTING };
+
 /* The one message that a disabled rank sends: launchers do not give every host the same variables.
  * Nonblocking collectives cannot be taken for the blocking ones of a rank that lacks the layer. */
-static bool is_disabled_anywhere(void)
+static enum absence call_roll(void)
 {
-  int disabled = is_disabled_here(), done = 0;
+  int disabled = is_disabled_here()   ? ABSENT_BY_SETTING
+                 : tolerates_faults() ? ABSENT_FOR_FAULT_TOLERANCE
+                                      : PRESENT;
+  int done = 0;
   MPI_Request request = MPI_REQUEST_NULL;
   const double start = PMPI_Wtime();
   PMPI_Iallreduce(MPI_IN_PLACE, &disabled, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
@@ -71,7 +90,7 @@ static bool is_disabled_anywhere(void)
       PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
   }
-  return disabled;
+  return (enum absence)disabled;
 }
 
 static int keep_file(void *context, enum setting setting, const char *path, char **text)
@@ -173,13 +192,26 @@ static void arrange_stop(void)
   PMPI_Comm_free_keyval(&key);
 }
 
+static bool may_take_requests(void)
+{
+  int threads = MPI_THREAD_SINGLE;
+#if OMPI_MAJOR_VERSION >= 6 /* with threads, it may free a generalized request twice */
+  PMPI_Query_thread(&threads);
+#endif
+  return threads != MPI_THREAD_MULTIPLE && progress_install_hook();
+}
+
 static void start(void)
 {
   DEFAULT_FLOATING_POINT;
   const double began = PMPI_Wtime();
   layer.phase = PHASE_OFF;
-  if (is_disabled_anywhere() || comm_make_private(MPI_COMM_WORLD, false, &layer.own))
+  const enum absence absence = call_roll();
+  if (absence == ABSENT_FOR_FAULT_TOLERANCE)
+    warn("remap's calls cannot survive a rank's failure, so they need MPI's fault tolerance off");
+  if (absence || comm_make_private(MPI_COMM_WORLD, false, &layer.own))
     return;
+  inherited_settings_drop(layer.own);
   if (!settle_job()) {
     forget_job();
     PMPI_Comm_free(&layer.own);
@@ -189,7 +221,7 @@ static void start(void)
     refuse_settings();
   struct {
     int has_gpu, lacks_hook;
-  } some_rank = {!is_on(SETTING_ASSUME_HOST_MEMORY) && gpu_may_be_used(), !progress_install_hook()};
+  } some_rank = {!is_on(SETTING_ASSUME_HOST_MEMORY) && gpu_may_be_used(), !may_take_requests()};
   PMPI_Allreduce(MPI_IN_PLACE, &some_rank, 2, MPI_INT, MPI_MAX, layer.own);
   if (some_rank.has_gpu && !layer.router.barred)
     layer.router.barred = REASON_GPU;

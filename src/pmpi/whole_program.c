@@ -20,14 +20,13 @@ static struct {
   bool records, counts;
   struct text_buffer recording; /* at rank 0, the file's absolute path */
   uint64_t *kinds;              /* at rank 0 */
-  int *order;                   /* at rank 0, if the world has one */
+  int *order;                   /* if the world has one, and then the world's */
 } program;
 
 static void forget_program(void)
 {
   text_buffer_destroy(&program.recording);
   memory_release(&program.kinds);
-  memory_release(&program.order);
   memset(&program, 0, sizeof program);
 }
 
@@ -50,14 +49,6 @@ static int find_interceptors(struct interceptors **interceptors)
   REQUIRE(*interceptors, ERROR_OTHER,
           "libremap-world.so is not preloaded; start every rank with `remap run`");
   return 0;
-}
-
-/* A job that the program spawns inherits the settings, but the files are not about it. */
-static bool is_spawned(void)
-{
-  MPI_Comm parent = MPI_COMM_NULL;
-  PMPI_Comm_get_parent(&parent);
-  return parent != MPI_COMM_NULL;
 }
 
 /* Clears *places if this run is to make the file that later runs are placed by. */
@@ -83,7 +74,7 @@ static int split(MPI_Comm comm, int rank, MPI_Comm *made)
   return ranks_agree(comm, error_from_mpi(PMPI_Comm_split(comm, 0, rank, made), "MPI_Comm_split"));
 }
 
-static int reorder(MPI_Comm *comm, const int *order, struct machine *machine, bool *reordered)
+static int reorder(MPI_Comm *comm, int *order, struct machine *machine)
 {
   AUTO(machine_destroy) struct machine renumbered = {0};
   AUTO(comm_release) MPI_Comm own = MPI_COMM_NULL;
@@ -99,26 +90,26 @@ static int reorder(MPI_Comm *comm, const int *order, struct machine *machine, bo
   TRY(ranks_agree(*comm, machine_select(machine, machine->ranks, order, &renumbered)));
   TRY(split(*comm, placed_rank, &own));
   TRY(split(*comm, placed_rank, &world));
-  world_replace(program.interceptors, world);
+  world_replace(program.interceptors, world, order);
   comm_release(comm);
   machine_destroy(machine);
   *comm = own;
   *machine = renumbered;
   own = MPI_COMM_NULL;
   renumbered = (struct machine){0};
-  *reordered = true;
+  program.order = order;
   return 0;
 }
 
 static int place(MPI_Comm *comm, const struct settings *settings, struct machine *machine)
 {
-  bool reordered = false;
-  TRY(order_choose(*comm, settings, machine, program.kinds, &program.order));
+  AUTO_FREE int *order = NULL;
+  TRY(order_choose(*comm, settings, machine, program.kinds, &order));
   if (ranks_agree(*comm, interceptors_check_coverage(program.interceptors)) ||
-      reorder(comm, program.order, machine, &reordered))
+      reorder(comm, order, machine))
     warn(*comm, "the ranks stay as they were launched");
-  if (!reordered || !is_first(*comm))
-    memory_release(&program.order);
+  if (program.order)
+    order = NULL;
   return 0;
 }
 
@@ -128,7 +119,7 @@ static int prepare(MPI_Comm *comm, const struct settings *settings, struct machi
   const bool records = settings->text[SETTING_RECORD];
   int places = settings->text[SETTING_PLACE] && !observes;
   struct interceptors *interceptors = NULL;
-  if ((!records && !places && !observes) || is_spawned())
+  if (!records && !places && !observes)
     return 0;
   if (ranks_agree(*comm, find_interceptors(&interceptors))) {
     if (records || places)

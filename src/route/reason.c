@@ -16,6 +16,8 @@ static const struct {
                        "only the MPI library allows for (assume-portable)."},
     [REASON_USER_OP] = {"user-op", "A program's own op may rely on how the MPI library cuts and "
                                    "groups its operands (assume-portable)."},
+    [REASON_COPY] = {"needs-copy", "remap may need a second copy of a buffer of many megabytes, "
+                                   "which the MPI library does not (assume-portable)."},
     [REASON_ARGUMENTS] = {"arguments", "The MPI standard does not define the call, such as a sum "
                                        "of MPI_CHAR."},
     [REASON_ONE_RANK] = {"one-rank", "The communicator has one rank."},
@@ -26,8 +28,10 @@ static const struct {
                               "enter it, and programs rely on that (assume-portable)."},
     [REASON_NO_PROGRESS_HOOK] =
         {"no-progress-hook",
-         "This MPI library cannot advance remap's requests inside its own calls. That needs Open "
-         "MPI, or MPICH 4.3 or later without MPI_THREAD_MULTIPLE."},
+         "The MPI library cannot be trusted to advance remap's requests inside its own calls. That "
+         "needs Open "
+         "MPI, or MPICH 4.3 or later with ch4 and without MPI_THREAD_MULTIPLE; and a communicator "
+         "that stems from the world, other than by MPI_Comm_idup."},
     [REASON_NO_SHARED_MEMORY] =
         {"no-shared-memory",
          "The ranks are on one host and got no shared memory; a note says why, unless more "

@@ -11,6 +11,7 @@ enum reason {
   REASON_COUNTS,
   REASON_RETURNS_EARLY,
   REASON_USER_OP,
+  REASON_COPY,
   REASON_WARMING_UP,
   REASON_NOT_SET_UP,
   REASON_NO_PROGRESS_HOOK,
@@ -31,7 +32,7 @@ enum reason {
 /* Whether assume-portable would remove it. */
 static inline bool reason_is_safety(enum reason reason)
 {
-  return reason == REASON_COUNTS || reason == REASON_RETURNS_EARLY || reason == REASON_USER_OP;
+  return reason >= REASON_COUNTS && reason <= REASON_COPY;
 }
 
 /* As the report gives them. */

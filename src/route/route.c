@@ -51,7 +51,7 @@ static unsigned needs_of_program(const struct call_traits *traits)
           : kind->sizes_unknown || (collective_has_root(collective) && !kind->reduces);
   const bool waits = returns_early(traits) || traits->has_empty_blocks || is_scan(collective);
   return (takes_larger_counts ? NEED_EXACT_COUNTS : 0) | (waits ? NEED_WAITING : 0) |
-         (traits->user_op ? NEED_PORTABLE_OP : 0);
+         (traits->user_op ? NEED_PORTABLE_OP : 0) | (traits->may_copy_much ? NEED_MEMORY : 0);
 }
 
 /* Making a wrapper needs all ranks. Who runs a call that rounds must not depend on earlier calls,
@@ -103,7 +103,7 @@ static int list_routes(const struct router *router, const struct call_traits *tr
 struct route route_choose(const struct router *router, const struct call_traits *traits)
 {
   static const enum reason for_lack_of[] = {
-      REASON_NO_PROGRESS_HOOK, REASON_COUNTS,     REASON_RETURNS_EARLY, REASON_USER_OP,
+      REASON_NO_PROGRESS_HOOK, REASON_COUNTS,     REASON_RETURNS_EARLY, REASON_USER_OP, REASON_COPY,
       REASON_WARMING_UP,       REASON_NOT_SET_UP, REASON_NOT_SET_UP};
   struct route routes[ROUTES_MOST];
   if (router->barred)

@@ -11,7 +11,9 @@ enum {
   /* The longest message that MPI libraries commonly send without waiting for its receiver. */
   EAGER_BYTES = 64 << 10,
   /* The ranks that a root serves through shared memory about as fast as a tree would. Assumed. */
-  DIRECT_RANKS_MOST = 64
+  DIRECT_RANKS_MOST = 64,
+  /* A call with so many bytes in all takes long enough to ask the other ranks about memory. */
+  HUGE_BYTES = 16 << 20
 };
 
 enum call_form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
@@ -22,6 +24,7 @@ struct call_traits {
   enum call_form form;
   size_t bytes; /* of the vector, or of the average block; 0 where the ranks share no count */
   bool has_empty_blocks; /* among the counts of an allgatherv or a reduce-scatter */
+  bool may_copy_much;    /* it is huge, and some rank may need a packed copy of a buffer */
 
   /* Of a reduction. */
   bool user_op;
@@ -31,18 +34,25 @@ struct call_traits {
   size_t unit;     /* the bytes that the op takes at a time */
 };
 
+static inline bool call_is_huge(const struct call_traits *traits, int ranks)
+{
+  const bool is_vector = collective_traits[traits->collective].layout == LAYOUT_VECTOR;
+  return traits->bytes >= HUGE_BYTES / (is_vector ? 1 : (size_t)ranks);
+}
+
 /* Where several are lacking, the first is given as the reason. */
 enum need {
   NEED_PROGRESS = 1 << 0,     /* requests advance while the program waits for them */
   NEED_EXACT_COUNTS = 1 << 1, /* receive counts equal what is sent, which no rank can check */
   NEED_WAITING = 1 << 2,      /* a rank may wait for others whose data it does not need */
   NEED_PORTABLE_OP = 1 << 3,  /* a user's op takes any number of elements, in any grouping */
-  NEED_WARM = 1 << 4,         /* the communicator is used enough to repay planning */
-  NEED_SET_UP = 1 << 5,       /* it has a wrapper, which this call could not make */
-  NEED_FIRST_SET_UP = 1 << 6, /* and has had it since before its first call */
-  NEED_MPI_CALL = 1 << 7,     /* the program made this very call to MPI, so MPI will answer it */
+  NEED_MEMORY = 1 << 4,       /* for a second copy of a huge buffer */
+  NEED_WARM = 1 << 5,         /* the communicator is used enough to repay planning */
+  NEED_SET_UP = 1 << 6,       /* it has a wrapper, which this call could not make */
+  NEED_FIRST_SET_UP = 1 << 7, /* and has had it since before its first call */
+  NEED_MPI_CALL = 1 << 8,     /* the program made this very call to MPI, so MPI will answer it */
 
-  NEEDS_OF_PORTABILITY = NEED_EXACT_COUNTS | NEED_WAITING | NEED_PORTABLE_OP,
+  NEEDS_OF_PORTABILITY = NEED_EXACT_COUNTS | NEED_WAITING | NEED_PORTABLE_OP | NEED_MEMORY,
   NEEDS_OF_A_WRAPPER = NEED_WARM | NEED_SET_UP | NEED_FIRST_SET_UP
 };
 

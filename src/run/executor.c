@@ -84,6 +84,7 @@ void executor_start(struct operation *operation)
 {
   operation->busy_stages = operation->stage_count;
   operation->pending = 0;
+  operation->has_polled = false;
   for (int i = 0; i < operation->stage_count; i++) {
     operation->stages[i].pending = 0;
     take_fragment(operation, &operation->stages[i], (size_t)i);
@@ -154,6 +155,7 @@ int executor_advance(struct operation *operation, bool *moved)
 int executor_poll(struct operation *operation, bool wait)
 {
   int error = 0;
+  operation->has_polled = true;
   if (operation->pending)
     error = p2p_poll(operation, wait && !executor_awaits_shm(operation));
   else if (operation->sharing == SHARING_BY_TAG && ++operation->polls % POLLS_PER_DRIVE == 0)

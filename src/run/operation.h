@@ -95,7 +95,8 @@ struct operation {
   MPI_Status *statuses;  /* room for as many, if it checks lengths; else MPI_STATUSES_IGNORE */
   int *completed;        /* room for as many indexes */
   int stage_count, busy_stages, pending;
-  unsigned polls; /* that had nothing to ask MPI */
+  bool has_polled; /* until then it does not probe, which would drive MPI's progress */
+  unsigned polls;  /* that had nothing to ask MPI */
   struct stage stages[PIPELINE_STAGES];
 };
 

@@ -6,7 +6,7 @@ import re
 import unittest
 from html.parser import HTMLParser
 
-from tool import BY_NODE, HOST, REMAP, RING, ToolTest
+from tool import BY_NODE, HOST, REMAP, RING, ToolTest, keyed
 
 TAGS = """html head meta title style body main h1 h2 p dl div dt dd section span
 table tr th td svg g path rect text polyline circle"""
@@ -108,6 +108,52 @@ class Files(ToolTest):
         for key in "order", "host", "levels", "predicted_seconds":
             self.assertEqual(plans[0][key], plans[1][key])
         self.assertEqual(self.csv("sweep", *BY_NODE, "--machine", "saved")[-1]["binding"], "saved")
+
+    def test_the_lists_of_batch_systems(self) -> None:
+        for text, names in [
+            ("a/0-3+b/0-3", "ab"),
+            ("a/0+a/1-2,5+b/0*4", "ab"),
+            ("4*a:4*b", "ab"),
+            ("fe80::1 slots=4\n2001:db8::2 slots=4", ["fe80::1", "2001:db8::2"]),
+        ]:
+            job = ("--hosts", "file:" + self.write("hosts", text), "--topology=core:8")
+            hosts = [row["place"].split()[0] for row in self.json("show", *job)["places"]]
+            self.assertEqual(hosts, [name for name in names for _ in range(4)], text)
+        self.assert_refused(1, "expected cores", "show", "--hosts=file:" + self.write("h", "a/x"))
+
+    def test_host_names_with_blanks_are_found_in_their_network(self) -> None:
+        rows = [",N 1,N 2,N 3,N 4", "N 1,0,4,2,4", "N 2,4,0,4,2", "N 3,2,4,0,4", "N 4,4,2,4,0"]
+        job = ("--network", self.write("net.csv", "\n".join(rows)), "--hosts=4")
+        done = self.execute(REMAP, "show", *job, "--topology=core:1")
+        self.assertRegex(done.stdout, r"switches +3 ")
+        self.assertEqual(done.stderr, "")
+
+    def test_launchers_get_only_names_that_they_read_as_names(self) -> None:
+        export = ("export", "--topology=core:1", "--collective=bcast")
+        for name in ["x#y", "a:b", "+n1", "-oFoo"]:
+            network = self.write("net.csv", f",a,{name}\na,0,1\n{name},1,0\n")
+            for form in ["rankfile", "hydra", "slurm"]:
+                words = (*export, "--network", network, "--hosts=2", "--format", form)
+                self.assert_refused(1, f"host name '{name}'", *words)
+        told = self.json(*export, "--hosts=a,b", "--format=hydra", "--output=my hosts")
+        self.assertIn("-f 'my hosts' PROGRAM", told["use"])
+
+    def test_a_profilers_report_is_named(self) -> None:
+        report = self.write("app.mpiP", "@ mpiP\n@ Command : ./app\n@ Version : 3.5.0\n")
+        self.assertIn("an mpiP report", self.execute(REMAP, "plan", "--graph", report, status=None).stderr)
+
+    def test_a_huge_graph_with_few_edges(self) -> None:
+        banner = "%%MatrixMarket matrix coordinate real general\n"
+        graph = self.write("g.mtx", banner + "65536 65536 2\n7 60000 5\n900 40000 5\n")
+        plan = self.json("plan", "--graph", graph, "--topology=core:64")
+        self.assertEqual(keyed(plan["levels"], "level")["host"]["after_bytes"], 0)
+        self.assertEqual(sorted(plan["order"]), list(range(65536)))
+
+    def test_a_stencil_gains_what_its_busiest_link_does(self) -> None:
+        job = ("--topology=pack:2 l3:5 core:10 pu:1", "--hosts=100", "--mapper=heuristic")
+        text = self.text("plan", "--grid=25x20x20", "--periodic", "--bytes=80M", *job)
+        self.assertRegex(text, r"predicted saving +4[3-6]%")
+        self.assertIn("limited by the link of host", text)
 
 
 if __name__ == "__main__":

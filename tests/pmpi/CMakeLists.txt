@@ -42,6 +42,7 @@ add_dependencies(thread-tests mpi_threads pmpi_generator pmpi_interleavings pmpi
 
 add_subdirectory(bypass)
 add_subdirectory(placing)
+add_subdirectory(runtimes)
 
 if(REMAP_HAVE_FORTRAN)
   foreach(binding MPIF_H MPI MPI_F08)
@@ -79,12 +80,12 @@ set(environment REMAP_TEST_BUILD=${PROJECT_BINARY_DIR} REMAP_TEST_LAUNCHER=${REM
     REMAP_TEST_OPEN_MPI=${REMAP_IS_OPEN_MPI} REMAP_TEST_SANITIZE=${REMAP_SANITIZE}
     REMAP_TEST_HOOK=${REMAP_HAS_PROGRESS_HOOK})
 foreach(name calls counts fallbacks bypass generated interleavings languages mistakes nonblocking
-        placing report resources routing threads)
+        placing report resources routing runtimes threads)
   add_test(NAME pmpi_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
   set_tests_properties(pmpi_${name} PROPERTIES LABELS mpi TIMEOUT 600 ENVIRONMENT "${environment}")
   # The same again, in a world whose ranks have traded places. Not the tests of what is preloaded.
-  if(NOT name MATCHES "^(bypass|placing)$" AND NOT REMAP_SANITIZE)
+  if(NOT name MATCHES "^(bypass|placing|runtimes)$" AND NOT REMAP_SANITIZE)
     add_test(NAME pmpi_placed_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
     set_tests_properties(pmpi_placed_${name} PROPERTIES LABELS mpi TIMEOUT 600

@@ -21,7 +21,8 @@ THREE_HOSTS = ["--hosts=3", "--map-by=random:1", "--topology=pack:2 core:2 pu:1"
 JOBS: list[tuple[int, list[str], list[str]]] = [
     (2, [SHORT], ["--without=threads", "--loose-counts"]),
     (4, [SHORT, "--warm-up-bytes=1G"], ["--loose-counts"]),
-    (3, [SHORT, "--trust-counts"], []),
+    (3, [SHORT, "--trust-counts", "--record=app.mtx"], []),
+    (4, [SHORT, "--place=random:3", "--record=app.mtx", *TWO_HOSTS], ["--without=threads"]),
     (5, [SHORT, *TWO_HOSTS], ["--without=threads", "--loose-counts"]),
     (6, ["--warm-up-calls=0", *THREE_HOSTS], []),
     (6, [*EAGER, *THREE_HOSTS], ["--without=early-return"]),

@@ -136,7 +136,8 @@ class Placing(Job):
             ("newer", "has the function MPI_Comm_teleport"),
         ]:
             preload = str(BUILD / f"lib/libpmpi-tool-{tool}.so")
-            self.run_under(3, SHUFFLED, WORLD, "order", "messages", REMAP_TEST_PRELOAD=preload)
+            first = ["sh", "-c", 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"', preload]
+            self.run_under(3, SHUFFLED, *first, WORLD, "order", "messages")
             self.assertEqual(self.order, [0, 1, 2] if warning else [0, 2, 1])
             self.assertEqual(self.stderr.count("stay as they were launched"), bool(warning))
             self.assertIn(warning, self.stderr)

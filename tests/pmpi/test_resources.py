@@ -49,7 +49,7 @@ class Resources(Job):
         self.assertEqual(self.ways(), {OURS: 12})
 
     def test_packed_copies_are_not_kept_for_each_communicator(self) -> None:
-        self.run_reported(4, [PROGRAM, "alltoalls_in_place"])
+        self.run_reported(4, [*EAGER, PROGRAM, "alltoalls_in_place"])
         self.assertEqual(self.ways("alltoall"), {OURS: 12})
 
     def test_the_scratch_for_one_large_element(self) -> None:

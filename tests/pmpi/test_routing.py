@@ -33,7 +33,12 @@ class Routing(Job):
             self.run_reported(6, [*flags, "--warm-up-calls=10", PROGRAM, "same_bits"])
             self.assertGreaterEqual(self.ways()[OURS], 3 * 2 * 41)
             if HAS_HOOK:
-                self.assertEqual(self.ways("iallreduce"), {OURS: 2 * 41, "not-set-up": 41})
+                self.assertEqual(self.ways("iallreduce"), {OURS: 2 * 41, "no-progress-hook": 41})
+
+    @unittest.skipUnless(HAS_HOOK, "this MPI has no progress hook")
+    def test_a_request_cannot_set_its_communicator_up(self) -> None:
+        self.run_reported(2, [PROGRAM, "same_bits_on_a_late_copy"])
+        self.assertEqual(self.ways("iallreduce"), {"not-set-up": 41})
 
     def test_a_rule_counts_as_a_named_algorithm(self) -> None:
         names = ["bcast", "reduce", "gather"]

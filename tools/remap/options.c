@@ -92,13 +92,16 @@ static bool stands_alone(enum setting setting, char **next)
 static int list_options(const struct command *command, struct option **options)
 {
   const int own = count_flags(command);
-  ALLOCATE(*options, own + SETTING_COUNT + 2);
+  ALLOCATE(*options, own + SETTING_COUNT + 3);
   for (int i = 0; i < own + SETTING_COUNT; i++)
     (*options)[i] =
         (struct option){flag_name_at(i, command),
                         i < own && !command->flags[i].value ? no_argument : optional_argument, NULL,
                         FIRST_FLAG + i};
   (*options)[own + SETTING_COUNT] = (struct option){"help", no_argument, NULL, 'h'};
+  /* Open MPI 5's mpirun respells this flag even among the program's arguments. */
+  (*options)[own + SETTING_COUNT + 1] =
+      (struct option){"mapby", optional_argument, NULL, FIRST_FLAG + own + SETTING_MAP_BY};
   return 0;
 }
 
@@ -128,23 +131,16 @@ static int take_operand(char *word, struct invocation *invocation)
   return 0;
 }
 
-static int append_quoted(const char *word, struct text_buffer *line)
-{
-  const char *quote = !*word || strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
-  TRY(text_append(line, " %s", quote));
-  for (; *word; word++)
-    TRY(*word == '\'' ? text_append(line, "'\\''") : text_append(line, "%c", *word));
-  return text_append(line, "%s", quote);
-}
-
 int invocation_parse(const struct command *command, char **words, struct invocation *invocation)
 {
   AUTO_FREE struct option *options = NULL;
   int count = 1;
   invocation->command = command;
   TRY(text_append(&invocation->line, "remap %s", command->name));
-  for (; words[count]; count++)
-    TRY(append_quoted(words[count], &invocation->line));
+  for (; words[count]; count++) {
+    TRY(text_append(&invocation->line, " "));
+    TRY(text_append_for_shell(&invocation->line, words[count]));
+  }
   TRY(settings_create(&invocation->settings));
   TRY(list_options(command, &options));
   ALLOCATE(invocation->given, count);

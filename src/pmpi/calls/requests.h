@@ -6,9 +6,10 @@
 #include "core/request.h"
 
 /* Any thread may complete a request, but only the one that makes a communicator's collective calls
- * may touch its wrapper. So requests that the program is done with wait here. Starts zeroed. */
+ * may touch its wrapper. So requests that the program is done with wait here. */
 struct spent_requests {
   _Atomic(struct generalized_request *) newest;
+  _Atomic(MPI_Comm) comm; /* whose handler hears of their errors; null once it is freed */
 };
 
 /* Takes over a request that has just been made, starts it, and gives the program's handle. */

@@ -3,6 +3,7 @@
 #include "pmpi/calls/takeover.h"
 
 #include "mpi/error.h"
+#include "pmpi/calls/held_ops.h"
 #include "pmpi/comm/observation.h"
 #include "pmpi/layer.h"
 #include "pmpi/record/recorder.h"
@@ -129,22 +130,19 @@ static bool is_refusal(int code)
          error_class == MPI_ERR_ROOT;
 }
 
-static __attribute__((cold, noinline)) void account(struct state *state, const struct call *call,
-                                                    bool blocking, struct outcome outcome,
-                                                    double start)
+static __attribute__((cold, noinline)) void
+account(const struct state *state, struct report_row row, bool blocking, double start)
 {
   DEFAULT_FLOATING_POINT;
-  const double seconds = PMPI_Wtime() - start;
-  if (!outcome.reason && !outcome.task->reason)
-    recorder_note_taken();
-  struct report_row row = outcome.reason
-                              ? report_native_row(call, state->comm, outcome.reason, seconds)
-                              : report_task_row(state->wrapper, outcome.task, seconds);
+  row.seconds = PMPI_Wtime() - start;
   row.is_nonblocking = !blocking;
+  if (!row.reason)
+    recorder_note_taken();
   /* The time of a nonblocking call is spent in other calls, so no gain can be told for it. */
-  if (state->observation && outcome.reason == REASON_OBSERVING && blocking)
-    state->observation->seconds[call->collective][size_class((size_t)(row.bytes * state->size))] +=
-        seconds;
+  if (state->observation && row.reason == REASON_OBSERVING && blocking)
+    state->observation
+        ->seconds[row.variant.collective][size_class((size_t)(row.bytes * state->size))] +=
+        row.seconds;
   report_add(layer_lock_report(), row);
   layer_unlock_report();
 }
@@ -157,7 +155,7 @@ int takeover_repeat(struct state *state, struct task *task)
   if (error)
     return report_error(state, task->call.collective, true, error);
   if (layer.report && code == MPI_SUCCESS)
-    account(state, &task->call, true, (struct outcome){.task = task}, start);
+    account(state, report_task_row(state->wrapper, task), true, start);
   return code;
 }
 
@@ -175,15 +173,24 @@ int takeover_call(const struct call *call, MPI_Comm comm, MPI_Request *request)
   outcome.reason = route(state, call, request ? FORM_NONBLOCKING : FORM_BLOCKING, &description);
   if (layer.observing && (!outcome.reason || outcome.reason == REASON_WARMING_UP))
     outcome.reason = REASON_OBSERVING;
+  struct held_op *op = NULL;
+  if (!outcome.reason && description.traits.user_op && state->wrapper->threaded)
+    (void)held_op_acquire(call->op, &op);
   const int error = outcome.reason ? 0 : take(state, call, request, &outcome);
   if (error)
     recover(state, call, &description, request, error, &outcome);
+  held_op_release(op);
   if (outcome.reason && layer.policy.reproducible && collective_traits[call->collective].reduces)
     warn_of_rounding(state, outcome.reason);
+  /* Before the call, during which another thread may free its handles. */
+  struct report_row row = {0};
+  if (layer.report && outcome.code == MPI_SUCCESS)
+    row = outcome.reason ? report_native_row(call, comm, outcome.reason)
+                         : report_task_row(state->wrapper, outcome.task);
   if (outcome.reason)
     outcome.code = call_native(call, comm, request);
   if (outcome.code == MPI_SUCCESS && layer.report)
-    account(state, call, !request, outcome, start);
+    account(state, row, !request, start);
   /* The MPI library may refuse more than we do, such as a type that was never committed. */
   if (outcome.code != MPI_SUCCESS && outcome.reason && is_refusal(outcome.code))
     state->warm_up = before;

@@ -186,6 +186,7 @@ static int delete_state(MPI_Comm comm, int comm_key, void *value, void *context)
   struct state *state = value;
   (void)comm, (void)comm_key, (void)context;
   state_cache.epoch++;
+  state->spent_requests.comm = MPI_COMM_NULL;
   if (!state->wrapper) {
     discard(state);
     return MPI_SUCCESS;
@@ -206,12 +207,15 @@ static int attach(MPI_Comm comm, struct state **attached)
   int inter = 0;
   if (!state)
     return error_report(comm, "remap", ERROR_NO_MEM);
-  state->comm = comm;
+  state->spent_requests.comm = state->comm = comm;
   PMPI_Comm_test_inter(comm, &inter);
   PMPI_Comm_rank(comm, &state->rank);
   PMPI_Comm_size(comm, &state->size);
   state->router = layer.router;
   state->router.ranks = state->size;
+  /* A session's communicator outlives MPI_Finalize, and our requests do not. */
+  if (comm != MPI_COMM_WORLD)
+    state->router.grants &= ~(unsigned)NEED_PROGRESS;
   if (inter || state->size == 1)
     state->router.barred = inter ? REASON_INTERCOMM : REASON_ONE_RANK;
   const int code = comm == MPI_COMM_WORLD ? MPI_SUCCESS : PMPI_Comm_set_attr(comm, key, state);
@@ -388,12 +392,14 @@ void remap_layer_created(MPI_Comm parent, bool by_all, const MPI_Comm *comm)
   if (layer.phase != PHASE_RUNNING || layer.observing || layer.router.barred)
     return;
   /* Ranks that are left out count too, so that all of the parent's stay alike. */
-  const unsigned child =
-      by_all && state_find(parent, &parents) == MPI_SUCCESS ? parents->children++ : 0;
+  if (state_find(parent, &parents) != MPI_SUCCESS)
+    return;
+  const unsigned child = by_all ? parents->children++ : 0;
   if (*comm == MPI_COMM_NULL || state_find(*comm, &state) != MPI_SUCCESS || state->router.barred ||
       state->wrapper)
     return;
   state->children = child + 1;
+  state->router.grants |= parents->router.grants & NEED_PROGRESS;
   if (layer.sets_up_at_creation)
     state_set_up(state);
   else if (by_all && (child < EARLY_CHILDREN || child % EARLY_CHILDREN == 0))

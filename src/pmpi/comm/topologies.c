@@ -25,6 +25,7 @@ static bool may_reorder(const struct state *state)
  * ask the MPI library, which then gives the result or the error that it would without us. */
 struct attempt {
   struct state *state;
+  int code;           /* not MPI_SUCCESS if ids have run out, of which the handler has then heard */
   MPI_Comm own;       /* made only here, where the program is making a communicator itself */
   remap_comm wrapper; /* the planning wrapper, or NULL if we do not try */
   struct remap_comm_s planning_wrapper;
@@ -32,17 +33,11 @@ struct attempt {
 
 static void attempt_begin(MPI_Comm comm, int reorder, struct attempt *attempt)
 {
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   *attempt = (struct attempt){.state = reorder ? find_state(comm) : NULL, .own = MPI_COMM_NULL};
   if (!may_reorder(attempt->state) || attempt->state->size == 1)
     return;
-  /* If communicator ids have run out, the program is to hear of it once, from the library. */
-  PMPI_Comm_get_errhandler(comm, &handler);
-  PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  const int code = PMPI_Comm_split(comm, 0, 0, &attempt->own);
-  PMPI_Comm_set_errhandler(comm, handler);
-  PMPI_Errhandler_free(&handler);
-  if (code != MPI_SUCCESS) {
+  attempt->code = PMPI_Comm_split(comm, 0, 0, &attempt->own);
+  if (attempt->code != MPI_SUCCESS) {
     attempt->own = MPI_COMM_NULL;
     return;
   }
@@ -68,6 +63,7 @@ static void announce_renumbering(const struct attempt *attempt, MPI_Comm result)
                   moved, attempt->state->size);
 }
 
+/* Returns whether the call is over. */
 static bool attempt_end(struct attempt *attempt, bool made, const MPI_Comm *result)
 {
   if (made) {
@@ -85,7 +81,7 @@ static bool attempt_end(struct attempt *attempt, bool made, const MPI_Comm *resu
   if (report && attempt->state)
     *(made ? &report->topologies : &report->topologies_refused) += 1.0 / attempt->state->size;
   layer_unlock_report();
-  return made;
+  return made || attempt->code != MPI_SUCCESS;
 }
 
 int MPI_Cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[], int reorder,
@@ -96,7 +92,7 @@ int MPI_Cart_create(MPI_Comm comm, int ndims, const int dims[], const int period
   const bool made =
       attempt.wrapper && !remap_cart_create(attempt.wrapper, ndims, dims, periods, NULL, 1, cart);
   return attempt_end(&attempt, made, cart)
-             ? MPI_SUCCESS
+             ? attempt.code
              : PMPI_Cart_create(comm, ndims, dims, periods, reorder, cart);
 }
 
@@ -108,7 +104,7 @@ int MPI_Graph_create(MPI_Comm comm, int nnodes, const int index[], const int edg
   const bool made =
       attempt.wrapper && !remap_graph_create(attempt.wrapper, nnodes, index, edges, 1, graph);
   return attempt_end(&attempt, made, graph)
-             ? MPI_SUCCESS
+             ? attempt.code
              : PMPI_Graph_create(comm, nnodes, index, edges, reorder, graph);
 }
 
@@ -122,7 +118,7 @@ int MPI_Dist_graph_create(MPI_Comm comm, int n, const int sources[], const int d
       attempt.wrapper && !remap_dist_graph_create(attempt.wrapper, n, sources, degrees,
                                                   destinations, weights, info, 1, graph);
   return attempt_end(&attempt, made, graph)
-             ? MPI_SUCCESS
+             ? attempt.code
              : PMPI_Dist_graph_create(comm, n, sources, degrees, destinations, weights, info,
                                       reorder, graph);
 }
@@ -138,7 +134,7 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int source
                                            attempt.wrapper, indegree, sources, sourceweights,
                                            outdegree, destinations, destweights, info, 1, graph);
   return attempt_end(&attempt, made, graph)
-             ? MPI_SUCCESS
+             ? attempt.code
              : PMPI_Dist_graph_create_adjacent(comm, indegree, sources, sourceweights, outdegree,
                                                destinations, destweights, info, reorder, graph);
 }

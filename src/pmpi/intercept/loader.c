@@ -2,6 +2,7 @@
 
 #include "pmpi/intercept/bypass.h"
 #include "pmpi/intercept/symbols.h"
+#include "pmpi/intercept/withdraw.h"
 
 #include <mpi.h> /* for its macros: this library is not linked to MPI */
 #include <pthread.h>
@@ -38,6 +39,7 @@ static void warn(const char *cause, const char *detail)
   has_warned = true;
   if (is_first_rank())
     (void)fprintf(stderr, "remap: warning: %s: %s; running without remap\n", cause, detail);
+  symbols_withdraw();
 }
 
 /* Loading the layer brings in the MPI that it is linked to, so this is asked first. */

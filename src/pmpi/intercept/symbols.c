@@ -3,23 +3,24 @@
 #include "pmpi/intercept/world.h"
 
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char layer_path[PATH_MAX + sizeof LAYER_FILE];
 
-/* Before the program can change the folder that a relative LD_PRELOAD counts from. */
+/* Before the program can change the folder that a relative LD_PRELOAD counts from. A library's own
+ * constructor may start MPI even sooner. */
 __attribute__((constructor)) static void locate_layer(void)
 {
   Dl_info self;
-  if (dladdr(layer_path, &self) && realpath(self.dli_fname, layer_path))
+  if (!*layer_path && dladdr(layer_path, &self) && realpath(self.dli_fname, layer_path))
     memcpy(strrchr(layer_path, '/') + 1, LAYER_FILE, sizeof LAYER_FILE);
 }
 
 const char *symbol_layer_path(void)
 {
+  locate_layer();
   return layer_path;
 }
 
@@ -48,30 +49,31 @@ bool symbol_is_defined(const void *address)
 
 struct visit {
   int skip;
-  char name[PATH_MAX];
+  struct dl_phdr_info *object;
 };
 
-static int take_name(struct dl_phdr_info *object, size_t size, void *context)
+static int take_object(struct dl_phdr_info *object, size_t size, void *context)
 {
   struct visit *visit = context;
   (void)size;
-  if (visit->skip-- > 0)
-    return 0;
-  (void)snprintf(visit->name, sizeof visit->name, "%s", object->dlpi_name);
-  return 1;
+  *visit->object = *object;
+  return visit->skip-- == 0;
 }
 
-/* Python loads its modules, and with them MPI, outside the global scope that RTLD_NEXT searches.
- * The objects are listed one at a time, since dlopen() inside the listing could deadlock. */
+bool symbol_object_at(int index, struct dl_phdr_info *object)
+{
+  return dl_iterate_phdr(take_object, &(struct visit){index, object});
+}
+
+/* Python loads its modules, and with them MPI, outside the global scope that RTLD_NEXT searches. */
 void *symbol_find(const char *name)
 {
   void *found = dlsym(RTLD_NEXT, name);
-  for (int index = 1; !found; index++) {
-    struct visit visit = {.skip = index};
-    if (!dl_iterate_phdr(take_name, &visit))
-      return NULL;
-    void *object =
-        strcmp(visit.name, layer_path) ? dlopen(visit.name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  struct dl_phdr_info listed;
+  for (int index = 1; !found && symbol_object_at(index, &listed); index++) {
+    void *object = strcmp(listed.dlpi_name, symbol_layer_path())
+                       ? dlopen(listed.dlpi_name, RTLD_LAZY | RTLD_NOLOAD)
+                       : NULL;
     if (!object)
       continue;
     found = dlsym(object, name);

@@ -3,6 +3,7 @@
 #define REMAP_PMPI_INTERCEPT_SYMBOLS_H
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdbool.h>
 
 /* Any MPI library has it, and neither we nor a profiling tool defines it. */
@@ -25,5 +26,8 @@ bool symbol_is_ours(const void *address);
 
 /* False for the stub that an executable holds for a function whose address it takes. */
 bool symbol_is_defined(const void *address);
+
+/* The loaded objects, one at a time, since dlopen() inside their listing could deadlock. */
+bool symbol_object_at(int index, struct dl_phdr_info *object);
 
 #endif

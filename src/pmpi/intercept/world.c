@@ -20,8 +20,9 @@ enum {
 
 static struct intercepted_function functions[] = {
 #define DECLARED(name)
-#define WRAPPED(name, count, handle, comms, ...) {NULL, NULL, #name, count, handle, comms > 0},
-#define FORTRAN(name, capitals) {NULL, NULL, #name, FORTRAN_ARGUMENTS, -1, false},
+#define WRAPPED(name, count, handle, comms, ...)                                                   \
+  {NULL, NULL, #name, count, handle, comms > 0, false},
+#define FORTRAN(name, capitals) {NULL, NULL, #name, FORTRAN_ARGUMENTS, -1, false, false},
 #include "pmpi/intercept/functions.h"
 };
 
@@ -59,8 +60,10 @@ extern EXPORTED struct interceptors remap_interceptors __attribute__((alias("int
     static _Atomic(void *) known;                                                                  \
     const struct intercepted_function *function = &functions[INDEX_##name];                        \
     void *next = atomic_load_explicit(&known, memory_order_acquire);                               \
-    if (!next)                                                                                     \
+    if (!next) {                                                                                   \
       known = next = symbol_require(#symbol);                                                      \
+      functions[INDEX_##name].was_called = true;                                                   \
+    }                                                                                              \
     if (function->hook)                                                                            \
       return function->hook(function, next, (word[WRAPPED_WORDS(count)]){UNPACK arguments});       \
     return ((__typeof__(&interceptor_##symbol))next)arguments;                                     \

@@ -30,6 +30,7 @@ struct intercepted_function {
   int count;              /* of its arguments */
   int handle;             /* which is the first communicator or window; or -1 */
   bool takes_comm;
+  _Atomic bool was_called;
 };
 
 /* What the hooks know of a thread. The interceptors hold it, since a library that is loaded at the
@@ -52,8 +53,7 @@ struct interceptors {
 #define INTERCEPTORS_SYMBOL "remap_interceptors"
 
 /* A function ignores the words that it is given beyond its own. */
-static inline int intercepted_call(const struct intercepted_function *function, void *next,
-                                   const word *a)
+static inline int intercepted_call(const struct intercepted_function *function, void *next, word *a)
 {
   typedef int few(word, word, word, word, word, word, word);
   typedef int most(word, word, word, word, word, word, word, word, word, word, word, word, word,

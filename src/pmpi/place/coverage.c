@@ -3,56 +3,10 @@
 #include "pmpi/place/world.h"
 
 #include "base/text.h"
+#include "pmpi/intercept/elf.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* An object's dynamic symbols. */
-struct symbols {
-  const char *file, *names;
-  const ElfW(Sym) * table;
-  size_t count;
-};
-
-/* The table does not state its length: it ends with the hash table's last chain. */
-static size_t count_by_gnu_hash(const uint32_t *header)
-{
-  const uint32_t bucket_count = header[0], first_hashed = header[1], filter_words = header[2];
-  const uint32_t *buckets = header + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *header);
-  const uint32_t *chains = buckets + bucket_count;
-  uint32_t last = 0;
-  for (uint32_t i = 0; i < bucket_count; i++)
-    last = buckets[i] > last ? buckets[i] : last;
-  if (last < first_hashed)
-    return first_hashed;
-  while (!(chains[last - first_hashed] & 1))
-    last++;
-  return last + 1;
-}
-
-static struct symbols list_symbols(const struct dl_phdr_info *object)
-{
-  struct symbols symbols = {.file = *object->dlpi_name ? object->dlpi_name : "the program"};
-  const ElfW(Dyn) *entry = NULL;
-  for (int i = 0; i < object->dlpi_phnum; i++)
-    if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-      entry = (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-  for (; entry && entry->d_tag != DT_NULL; entry++) {
-    /* The loader relocates these only where it may write to them. */
-    const ElfW(Addr) value = entry->d_un.d_ptr;
-    const void *address = (void *)(value < object->dlpi_addr ? object->dlpi_addr + value : value);
-    if (entry->d_tag == DT_SYMTAB)
-      symbols.table = address;
-    else if (entry->d_tag == DT_STRTAB)
-      symbols.names = address;
-    else if (entry->d_tag == DT_HASH)
-      symbols.count = ((const Elf_Symndx *)address)[1];
-    else if (entry->d_tag == DT_GNU_HASH && !symbols.count)
-      symbols.count = count_by_gnu_hash(address);
-  }
-  return symbols.table && symbols.names ? symbols : (struct symbols){0};
-}
 
 static bool has_symbol(const struct symbols *symbols, const char *prefix, const char *name,
                        bool defined)
@@ -101,7 +55,19 @@ static int check_function(const struct search *search, const struct symbols *sym
   const struct interceptors *interceptors = search->interceptors;
   const bool is_profiling_name = *symbol == 'P';
   const char *name = symbol + is_profiling_name;
-  if (!is_c_function(name))
+  REQUIRE(strcmp(symbol, "shmem_init") != 0, ERROR_OTHER,
+          "%s is OpenSHMEM, which numbers the processes as they were launched; launch them in the "
+          "order that `remap export` gives",
+          symbols->file);
+#ifdef OPEN_MPI
+  REQUIRE(strcmp(symbol, "mpi_gather_f08ts_") != 0 || has_symbol(symbols, "", "PMPI_Init", true),
+          ERROR_OTHER,
+          "the mpi_f08 gathers of %s find their root by the launched ranks; launch them in the "
+          "order that `remap export` gives",
+          symbols->file);
+#endif
+  /* Intel MPI has conversions of statuses that its mpi.h lacks. */
+  if (!is_c_function(name) || text_after(name, "MPI_Status_"))
     return 0;
   REQUIRE(!is_profiling_name || bsearch(name, interceptors->declared, interceptors->declared_count,
                                         sizeof *interceptors->declared, compare_names),
@@ -119,7 +85,7 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *context)
 {
   (void)size;
   struct search *search = context;
-  const struct symbols symbols = list_symbols(object);
+  const struct symbols symbols = symbols_list(object);
   if (!search->past_interceptors && has_symbol(&symbols, "", INTERCEPTORS_SYMBOL, true))
     search->past_interceptors = true;
   for (size_t i = 0; i < symbols.count; i++) {
@@ -133,5 +99,9 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *context)
 int interceptors_check_coverage(const struct interceptors *interceptors)
 {
   struct search search = {.interceptors = interceptors};
+  for (size_t i = 0; i < interceptors->function_count; i++)
+    REQUIRE(!interceptors->functions[i].was_called ||
+                strcmp(interceptors->functions[i].name, "MPI_Group_from_session_pset") != 0,
+            ERROR_OTHER, "a session has seen the launched ranks; call MPI_Init before it is used");
   return dl_iterate_phdr(check_object, &search);
 }

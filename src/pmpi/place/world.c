@@ -5,8 +5,10 @@
 
 #include "base/memory.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <strings.h>
 
 /* Fortran's handles are ints, as pmpi/fortran/fortran.h checks. The standard ABI has its own name
  * for them.
@@ -18,6 +20,8 @@
 #endif
 
 static MPI_Comm placed;
+static int *launched_ranks,
+    ranks; /* by placed rank; owned for good, as sessions may outlive MPI_Finalize */
 static int placed_fortran, launched_fortran;
 
 /* ---- Callbacks are given MPI_COMM_WORLD, not its stand-in ------------------------------------ */
@@ -149,6 +153,35 @@ static int set_error_handler(const struct intercepted_function *function, void *
   return intercepted_call(function, next, a);
 }
 
+static _Thread_local bool is_getting_set; /* a profiler comes back by the PMPI_ name */
+
+/* MPI defines the process set mpi://WORLD to have the world's order. */
+static int get_process_set(const struct intercepted_function *function, void *next, word *a)
+{
+  MPI_Group *group = (MPI_Group *)a[2];
+  const bool is_outermost = !is_getting_set;
+  is_getting_set = true;
+  int code = intercepted_call(function, next, a);
+  is_getting_set = !is_outermost;
+  if (code != MPI_SUCCESS || !is_outermost || strcasecmp((const char *)a[1], "mpi://WORLD") != 0)
+    return code;
+  MPI_Group launched = *group;
+  code = PMPI_Group_incl(launched, ranks, launched_ranks, group);
+  PMPI_Group_free(&launched);
+  return code;
+}
+
+/* Open MPI's OpenSHMEM numbers its processes as launched, and takes its copy of the world to do the
+ * same. It may be loaded after the ranks have been placed. */
+static int duplicate(const struct intercepted_function *function, void *next, word *a)
+{
+  Dl_info copy;
+  if ((MPI_Comm)a[0] == placed && dladdr((void *)a[1], &copy) && copy.dli_sname &&
+      !strcmp(copy.dli_sname, "oshmem_comm_world"))
+    a[0] = (word)MPI_COMM_WORLD;
+  return intercepted_call(function, next, a);
+}
+
 static const struct special specials[] = {
     {"MPI_Comm_create_keyval", create_with_callbacks, 2, BY_VALUE},
     {"MPI_Keyval_create", create_with_callbacks, 2, BY_VALUE},
@@ -158,6 +191,8 @@ static const struct special specials[] = {
     {"MPI_Errhandler_create", create_with_callbacks, 1, BY_ADDRESS},
     {"mpi_comm_create_errhandler", create_with_callbacks, 1, IN_FORTRAN},
     {"mpi_errhandler_create", create_with_callbacks, 1, IN_FORTRAN},
+    {.name = "MPI_Group_from_session_pset", .hook = get_process_set},
+    {.name = "MPI_Comm_dup", .hook = duplicate},
     {.name = "MPI_Comm_get_attr", .hook = get_attribute},
     {.name = "MPI_Attr_get", .hook = get_attribute},
     {.name = "mpi_comm_get_attr", .hook = get_attribute_in_fortran},
@@ -191,10 +226,12 @@ static void copy_properties(void)
   PMPI_Errhandler_free(&handler);
 }
 
-void world_replace(struct interceptors *interceptors, MPI_Comm comm)
+void world_replace(struct interceptors *interceptors, MPI_Comm comm, int *order)
 {
   int key = MPI_KEYVAL_INVALID;
   placed = comm;
+  launched_ranks = order;
+  PMPI_Comm_size(comm, &ranks);
   placed_fortran = FORTRAN_HANDLE(placed);
   launched_fortran = FORTRAN_HANDLE(MPI_COMM_WORLD);
   copy_properties();
@@ -207,7 +244,7 @@ void world_replace(struct interceptors *interceptors, MPI_Comm comm)
          special++)
       if (!strcmp(interceptors->functions[i].name, special->name)) {
         interceptors->functions[i].hook = special->hook;
-        interceptors->functions[i].context = special;
+        interceptors->functions[i].context = special->callbacks ? special : NULL;
       }
   /* An argument that is narrower than a word leaves the rest of it undefined. */
   interceptors->mask = UINTPTR_MAX >> 8 * (sizeof(word) - sizeof(MPI_Comm));

@@ -13,6 +13,6 @@ int interceptors_check_coverage(const struct interceptors *interceptors);
 
 /* Makes `comm` the world from now on, and takes it over. It must have the world's processes.
  * Local, and only for MPI_Init, when no other thread is in MPI. */
-void world_replace(struct interceptors *interceptors, MPI_Comm comm);
+void world_replace(struct interceptors *interceptors, MPI_Comm comm, int *order);
 
 #endif

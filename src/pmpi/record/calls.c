@@ -27,7 +27,7 @@ static inline double bytes_of(double count, MPI_Datatype type)
                    : type == MPI_INT                      ? sizeof(int)
                    : type == MPI_BYTE || type == MPI_CHAR ? 1
                                                           : 0;
-  if (!size && count > 0)
+  if (!size && count > 0 && type != MPI_DATATYPE_NULL)
     PMPI_Type_size_x(type, &size);
   return count * (double)size;
 }
@@ -42,6 +42,8 @@ static inline double data_bytes(const struct counted_call *call, int count, int 
 static double count_in(const struct counted_call *call, int counts, int index)
 {
   const void *array = (const void *)call->arguments[counts];
+  if (!array)
+    return 0;
   return call->traits->is_large ? (double)((const MPI_Count *)array)[index]
                                 : ((const int *)array)[index];
 }
@@ -54,7 +56,9 @@ static double block_bytes(const struct counted_call *call, int counts, int index
 static double typed_block_bytes(const struct counted_call *call, int counts, int index, int types)
 {
   const double count = count_in(call, counts, index);
-  return count > 0 ? bytes_of(count, ((const MPI_Datatype *)call->arguments[types])[index]) : 0;
+  return count > 0 && call->arguments[types]
+             ? bytes_of(count, ((const MPI_Datatype *)call->arguments[types])[index])
+             : 0;
 }
 
 static bool is_in_place(const struct counted_call *call)

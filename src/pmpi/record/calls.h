@@ -5,7 +5,7 @@
 #include "pmpi/intercept/world.h"
 #include "pmpi/record/counters.h"
 
-/* A call that has succeeded, so that its arguments are valid where MPI looks at them. */
+/* MPI may yet refuse it, or have done so through a handler that hides the error. */
 struct counted_call {
   const struct function_traits *traits;
   const word *arguments;

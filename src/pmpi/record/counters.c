@@ -10,8 +10,9 @@
 
 struct account {
   MPI_Group peers; /* owned; an intercommunicator's remote group */
-  int own_rank;    /* among them, or MPI_UNDEFINED */
-  double repeats;  /* of all that it holds: a request's starts, and otherwise 1 */
+  int size;
+  int own_rank;   /* among them, or MPI_UNDEFINED */
+  double repeats; /* of all that it holds: a request's starts, and otherwise 1 */
   double bytes[CALL_KIND_COUNT];
   struct word_map flows; /* bytes by flow_key() */
 };
@@ -64,7 +65,7 @@ static inline void add_flow(struct account *account, uintptr_t key, double bytes
 double account_add(struct account *account, enum call_kind kind, enum direction direction, int peer,
                    double bytes)
 {
-  if (peer < 0 || peer == account->own_rank || bytes <= 0)
+  if (peer < 0 || peer >= account->size || peer == account->own_rank || bytes <= 0)
     return 0;
   lock();
   account->bytes[kind] += bytes;
@@ -122,6 +123,7 @@ static struct account *account_create(bool of_window, uintptr_t handle, double r
     free(account);
     return NULL;
   }
+  PMPI_Group_size(account->peers, &account->size);
   PMPI_Group_rank(account->peers, &account->own_rank);
   account->repeats = repeats;
   return account;

@@ -15,12 +15,13 @@ struct role {
   struct function_traits traits;
   enum { COMMUNICATES, STARTS_ONE, STARTS_ALL, FREES, OTHER } effect;
   enum handle_kind freed;
+  interceptor_hook *call; /* that placing has set, or the plain one */
 };
 
 static struct {
   struct interceptors *interceptors;
   struct role *roles; /* owned; by function */
-  bool timed;
+  bool timed, threaded;
   long long began;
   atomic_llong nanoseconds[CALL_KIND_COUNT], taken_nanoseconds, taken_bytes;
 } recorder;
@@ -43,6 +44,8 @@ static inline double count_bytes(const struct intercepted_function *function,
 {
   const enum handle_kind kind = function->takes_comm ? HANDLE_COMM : HANDLE_WINDOW;
   const uintptr_t handle = handle_in(kind, arguments[function->handle]);
+  if (handle == (kind == HANDLE_COMM ? (uintptr_t)MPI_COMM_NULL : (uintptr_t)MPI_WIN_NULL))
+    return 0;
   struct counted_call call = {traits, arguments, function->handle, NULL, 0};
   call.account = traits->is_persistent
                      ? counters_account_request(*(MPI_Request *)arguments[function->count - 1],
@@ -93,13 +96,17 @@ static int record_call(const struct intercepted_function *function, void *next, 
   if (role->effect == FREES)
     settle_at(role->freed, (const void *)arguments[0]);
   if (thread->is_in_call)
-    return intercepted_call(function, next, arguments);
+    return role->call(function, next, arguments);
   thread->is_in_call = true;
   const bool timed = recorder.timed && role->effect < FREES;
+  /* Once a call has begun, another thread may free its handles. */
+  const bool counts_first = recorder.threaded && role->traits.count && !role->traits.is_persistent;
+  double bytes = counts_first ? count_call(function, arguments) : 0;
   const long long began = timed ? now() : 0;
-  const int code = intercepted_call(function, next, arguments);
+  const int code = role->call(function, next, arguments);
   const long long ended = timed ? now() : 0;
-  const double bytes = code == MPI_SUCCESS ? count_call(function, arguments) : 0;
+  if (!counts_first && code == MPI_SUCCESS)
+    bytes = count_call(function, arguments);
   if (timed)
     add_time(thread, role->traits.kind, ended - began, bytes);
   thread->is_in_call = false;
@@ -138,7 +145,8 @@ void recorder_start(struct interceptors *interceptors, bool timed)
 {
   int threads = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&threads);
-  counters_open(threads == MPI_THREAD_MULTIPLE);
+  recorder.threaded = threads == MPI_THREAD_MULTIPLE;
+  counters_open(recorder.threaded);
   recorder.interceptors = interceptors;
   recorder.timed = timed;
   recorder.began = now();
@@ -148,7 +156,8 @@ void recorder_start(struct interceptors *interceptors, bool timed)
   for (size_t i = 0; recorder.roles && i < interceptors->function_count; i++) {
     struct intercepted_function *function = &interceptors->functions[i];
     recorder.roles[i] = find_role(function->name);
-    if (!function->hook) {
+    if (!function->context) {
+      recorder.roles[i].call = function->hook ? function->hook : intercepted_call;
       function->context = &recorder.roles[i];
       function->hook = record_call;
     }
@@ -163,7 +172,7 @@ int recorder_stop(MPI_Comm comm, struct graph *traffic, struct call_totals *tota
                             .taken_bytes = (double)recorder.taken_bytes};
   for (size_t i = 0; i < recorder.interceptors->function_count; i++)
     if (recorder.interceptors->functions[i].hook == record_call)
-      recorder.interceptors->functions[i].hook = NULL;
+      recorder.interceptors->functions[i].hook = recorder.roles[i].call;
   memory_release(&recorder.roles);
   for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
     own.seconds[kind] = 1e-9 * (double)recorder.nanoseconds[kind];

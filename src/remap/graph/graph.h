@@ -74,4 +74,7 @@ struct edge_list {
 int edge_list_add(struct edge_list *list, int from, int to, double weight);
 void edge_list_destroy(struct edge_list *list);
 
+/* The edges among some vertices, which become 0, 1, and so on. */
+int graph_select(const struct graph *whole, int count, const int *members, struct graph *part);
+
 #endif

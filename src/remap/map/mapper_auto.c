@@ -11,6 +11,10 @@
 /* On a larger graph, a search would take seconds to gain little over a heuristic. */
 enum { SEARCHED_ARCS = 1 << 18 };
 
+/* A search takes time for every vertex. So if fewer than one in so many have edges, those are
+ * mapped alone, with room to spare for a host's worth of others. */
+enum { SPARSE_RATIO = 8, SPARE_VERTICES = 1024 };
+
 struct contest {
   const struct mapping_problem *problem;
   struct bound bound;
@@ -45,6 +49,36 @@ static bool problem_has_heuristic(const struct mapping_problem *problem)
   return problem->grid || problem->pattern != PATTERN_GIVEN;
 }
 
+/* `order` is a line through the machine, whose start takes the vertices that have edges. */
+static int map_sparse(const struct mapping_problem *problem, int count, int *order)
+{
+  const struct graph *graph = problem->graph;
+  AUTO(graph_destroy) struct graph part = {0};
+  AUTO(machine_destroy) struct machine start = {0};
+  AUTO_FREE int *vertices = NULL;
+  AUTO_FREE int *line = NULL;
+  AUTO_FREE int *part_order = NULL;
+  ALLOCATE(vertices, graph->vertices);
+  ALLOCATE(line, graph->vertices);
+  ALLOCATE(part_order, count);
+  memcpy(line, order, (size_t)graph->vertices * sizeof *line);
+  int listed = 1; /* vertex 0 stays first, as it may be the root's */
+  for (int has_edges = true; has_edges >= false; has_edges--)
+    for (int vertex = 1; vertex < graph->vertices; vertex++)
+      if ((graph->first_arc[vertex + 1] > graph->first_arc[vertex]) == has_edges)
+        vertices[listed++] = vertex;
+  TRY(graph_select(graph, count, vertices, &part));
+  TRY(machine_select(problem->machine, count, line, &start));
+  struct mapping_problem small = *problem;
+  small.machine = &start;
+  small.graph = &part;
+  small.root = problem->root < 0 ? -1 : 0;
+  TRY(auto_map(&small, part_order, NULL));
+  for (int i = 0; i < graph->vertices; i++)
+    order[vertices[i]] = line[i < count ? part_order[i] : i];
+  return 0;
+}
+
 static int contest_run(struct contest *contest, int *trial)
 {
   const struct mapping_problem *problem = contest->problem;
@@ -53,6 +87,13 @@ static int contest_run(struct contest *contest, int *trial)
   contest_enter(contest, trial, MAPPER_HEURISTIC);
   if (problem_has_heuristic(problem) && graph_arcs(problem->graph) > SEARCHED_ARCS)
     return 0;
+  const size_t with_edges = graph_arcs(problem->graph) + SPARE_VERTICES; /* at most */
+  if (!problem_has_heuristic(problem) &&
+      with_edges < (size_t)problem->graph->vertices / SPARSE_RATIO) {
+    TRY(map_sparse(problem, (int)with_edges, trial));
+    contest_enter(contest, trial, MAPPER_HEURISTIC);
+    return 0;
+  }
   TRY(bound_compute(machine, problem->graph, problem->grid, &contest->bound));
   if (bound_is_met(&contest->bound, contest->cost))
     return 0;

@@ -69,21 +69,6 @@ int world_shuffle(int ranks, const uint64_t *kinds, uint64_t seed, int *order)
   return 0;
 }
 
-static int graph_select(const struct graph *whole, int count, const int *members,
-                        struct graph *part)
-{
-  AUTO(edge_list_destroy) struct edge_list list = {0};
-  AUTO_FREE int *index = NULL; /* by vertex: 1 + its index among the members, or 0 */
-  ALLOCATE(index, whole->vertices);
-  for (int i = 0; i < count; i++) {
-    index[members[i]] = i + 1;
-    FOR_EACH_ARC (arc, whole, members[i])
-      if (index[whole->neighbour[arc]])
-        TRY(edge_list_add(&list, i, index[whole->neighbour[arc]] - 1, whole->weight[arc]));
-  }
-  return graph_create(count, list.edges, list.count, part);
-}
-
 /* Maps the traffic among the members onto their own processes. */
 static int map_kind(const struct graph *graph, const struct machine *machine, int count,
                     const int *members, int *order)

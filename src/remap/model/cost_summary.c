@@ -169,7 +169,10 @@ int cost_summary_of_graph(const struct graph *graph, double block_weight,
     TRY(schedule.error);
     TRY(meter_add_position(&meter, &all.items[i], &schedule));
   }
-  return summarize(&meter);
+  TRY(summarize(&meter));
+  /* That risk steers the choice among algorithms. Here it would only hide what an order gains. */
+  summary->risk_per_byte = 0;
+  return 0;
 }
 
 int cost_summary_copy(const struct cost_summary *summary, struct cost_summary *copy)

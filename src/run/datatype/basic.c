@@ -85,12 +85,11 @@ static void family_join(const struct family *family, struct datatype *type)
       type->element = family->elements[i];
 }
 
-/* An MPI without Fortran, or without some kind, makes the handle null or the type empty. */
 static void buckets_add(const struct family *family, const MPI_Datatype handles[], int count)
 {
   for (int i = 0; i < count; i++) {
     struct datatype type;
-    if (handles[i] == MPI_DATATYPE_NULL || datatype_measure(handles[i], &type) || type.size == 0)
+    if (datatype_measure(handles[i], &type))
       continue;
     family_join(family, &type);
     struct datatype *bucket = bucket_find(handles[i]);
@@ -103,39 +102,60 @@ static void buckets_add(const struct family *family, const MPI_Datatype handles[
   buckets_add(family, (const MPI_Datatype[]){__VA_ARGS__},                                         \
               (int)(sizeof((const MPI_Datatype[]){__VA_ARGS__}) / sizeof(MPI_Datatype)))
 
-static void buckets_add_fortran(void)
+static bool is_among(MPI_Datatype handle, const MPI_Datatype handles[])
 {
-  ADD(&integer, MPI_INTEGER);
-  ADD(&fortran_real, MPI_REAL, MPI_DOUBLE_PRECISION);
-  ADD(&fortran_complex, MPI_COMPLEX, MPI_DOUBLE_COMPLEX);
-  ADD(&logical, MPI_LOGICAL);
-  ADD(&two_integers, MPI_2INTEGER);
-  ADD(&two_reals, MPI_2REAL, MPI_2DOUBLE_PRECISION);
-  ADD(&opaque, MPI_CHARACTER);
+  for (; *handles; handles++)
+    if (*handles == handle)
+      return true;
+  return false;
+}
+
+#define FIND(family, ...)                                                                          \
+  do {                                                                                             \
+    if (is_among(handle, (const MPI_Datatype[]){__VA_ARGS__, 0}))                                  \
+      return family;                                                                               \
+  } while (0)
+
+/* A build of MPI may lack these, and abort if it is asked about one. */
+static const struct family *find_rare_family(MPI_Datatype handle)
+{
+  FIND(&c_real, MPI_LONG_DOUBLE);
+  FIND(&logical, MPI_C_BOOL, MPI_CXX_BOOL);
+  FIND(&c_complex, MPI_C_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX,
+       MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX,
+       MPI_CXX_LONG_DOUBLE_COMPLEX);
+  FIND(PAIR(real_and_int), MPI_LONG_DOUBLE_INT);
+  FIND(&integer, MPI_INTEGER);
+  FIND(&fortran_real, MPI_REAL, MPI_DOUBLE_PRECISION);
+  FIND(&fortran_complex, MPI_COMPLEX, MPI_DOUBLE_COMPLEX);
+  FIND(&logical, MPI_LOGICAL);
+  FIND(&two_integers, MPI_2INTEGER);
+  FIND(&two_reals, MPI_2REAL, MPI_2DOUBLE_PRECISION);
 #ifdef MPI_INTEGER8
-  ADD(&integer, MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8);
+  FIND(&integer, MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8);
 #endif
 #ifdef MPI_INTEGER16
-  ADD(&integer, MPI_INTEGER16);
+  FIND(&integer, MPI_INTEGER16);
 #endif
 #ifdef MPI_REAL8
-  ADD(&fortran_real, MPI_REAL4, MPI_REAL8);
-  ADD(&fortran_complex, MPI_COMPLEX8, MPI_COMPLEX16);
+  FIND(&fortran_real, MPI_REAL4, MPI_REAL8);
+  FIND(&fortran_complex, MPI_COMPLEX8, MPI_COMPLEX16);
 #endif
 #ifdef MPI_REAL16
-  ADD(&fortran_real, MPI_REAL16);
+  FIND(&fortran_real, MPI_REAL16);
 #endif
 #ifdef MPI_COMPLEX32
-  ADD(&fortran_complex, MPI_COMPLEX32);
+  FIND(&fortran_complex, MPI_COMPLEX32);
 #endif
 #ifdef MPI_LOGICAL8
-  ADD(&logical, MPI_LOGICAL1, MPI_LOGICAL2, MPI_LOGICAL4, MPI_LOGICAL8);
+  FIND(&logical, MPI_LOGICAL1, MPI_LOGICAL2, MPI_LOGICAL4, MPI_LOGICAL8);
 #endif
+  return &opaque;
 }
 
 static void buckets_fill(void)
 {
-  ADD(&c_real, MPI_DOUBLE, MPI_FLOAT, MPI_LONG_DOUBLE);
+  ADD(&c_real, MPI_DOUBLE, MPI_FLOAT);
   ADD(&c_signed, MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_SHORT, MPI_SIGNED_CHAR, MPI_INT8_T,
       MPI_INT16_T, MPI_INT32_T, MPI_INT64_T);
   ADD(&byte, MPI_BYTE);
@@ -143,13 +163,8 @@ static void buckets_fill(void)
   ADD(&c_unsigned, MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UNSIGNED_SHORT,
       MPI_UNSIGNED_CHAR, MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T);
   ADD(&integer, MPI_AINT, MPI_OFFSET, MPI_COUNT);
-  ADD(&logical, MPI_C_BOOL, MPI_CXX_BOOL);
-  ADD(&c_complex, MPI_C_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX,
-      MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX,
-      MPI_CXX_LONG_DOUBLE_COMPLEX);
   ADD(PAIR(integer_and_int), MPI_2INT, MPI_SHORT_INT, MPI_LONG_INT);
-  ADD(PAIR(real_and_int), MPI_FLOAT_INT, MPI_DOUBLE_INT, MPI_LONG_DOUBLE_INT);
-  buckets_add_fortran();
+  ADD(PAIR(real_and_int), MPI_FLOAT_INT, MPI_DOUBLE_INT);
   atomic_store_explicit(&buckets_ready, true, memory_order_release);
 }
 
@@ -180,7 +195,7 @@ int datatype_measure(MPI_Datatype handle, struct datatype *type)
 void datatype_classify(int combiner, struct datatype *type)
 {
   if (combiner == MPI_COMBINER_NAMED)
-    family_join(&opaque, type);
+    family_join(find_rare_family(type->handle), type);
   else if (combiner == MPI_COMBINER_F90_INTEGER)
     family_join(&integer, type);
   else if (combiner == MPI_COMBINER_F90_REAL)

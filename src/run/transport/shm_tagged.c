@@ -123,7 +123,8 @@ static int match(struct transfer_step step)
   struct shm_acknowledgement *counts = channel->of_in;
   const struct shm_cell *cell = find_cell(step, channel);
   bool in_mpi = false;
-  if (!cell && atomic_load(&counts->overflows_matched) != atomic_load(&counts->overflowed))
+  if (!cell && step.operation->has_polled &&
+      atomic_load(&counts->overflows_matched) != atomic_load(&counts->overflowed))
     TRY(p2p_probe(step, &in_mpi));
   if (in_mpi) /* which may be a later message, if the cell has come meanwhile */
     cell = find_cell(step, channel);

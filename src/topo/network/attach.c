@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The network's fully qualified names without their domains. */
+/* The network's names without their domains, and as a machine spells those that have blanks. */
 struct aliases {
   struct names names;
   int *host; /* by alias */
@@ -21,16 +21,19 @@ static void aliases_destroy(struct aliases *aliases)
 
 static int list_aliases(const struct network *network, struct aliases *aliases)
 {
-  ALLOCATE(aliases->host, network->hosts.count);
+  ALLOCATE(aliases->host, 2 * (size_t)network->hosts.count);
   for (int host = network->hosts.count - 1; host >= 0; host--) {
     const char *name = names_at(&network->hosts, host);
-    if (strchr(name, '.')) {
-      char short_name[NAME_MAX_LENGTH + 1];
-      int alias = 0;
-      name_shorten(name, short_name);
-      TRY(names_add(&aliases->names, short_name, &alias));
-      aliases->host[alias] = host;
-    }
+    AUTO_FREE char *spelling = NULL;
+    char short_name[NAME_MAX_LENGTH + 1];
+    TRY(draft_copy_name(name, &spelling));
+    name_shorten(spelling, short_name);
+    const char *const others[] = {spelling, short_name};
+    for (int i = 0, alias = 0; i < COUNT_OF(others); i++)
+      if (strcmp(others[i], name) != 0) {
+        TRY(names_add(&aliases->names, others[i], &alias));
+        aliases->host[alias] = host;
+      }
   }
   return 0;
 }

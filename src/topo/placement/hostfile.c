@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "topo/hostlist.h"
 
+#include <arpa/inet.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,11 +108,15 @@ static int add_host(const char *item, void *context)
   char copy[NAME_MAX_LENGTH + 1], name[NAME_MAX_LENGTH + 1], *rest = copy;
   int slots = reading->slots;
   (void)snprintf(copy, sizeof copy, "%s", item);
-  TRY(cut_slots(item, &rest, &slots));
+  struct in6_addr address;
+  const bool is_address = inet_pton(AF_INET6, item, &address) == 1;
+  if (!is_address)
+    TRY(cut_slots(item, &rest, &slots));
   const char *user_end = strchr(rest, '@');
   (void)snprintf(name, sizeof name, "%s", user_end ? user_end + 1 : rest);
   const char *mark = strchr(name, ';');
-  REQUIRE(*name && !strchr("^+", *name) && !strpbrk(name, "=:") && !(mark && is_digits(mark + 1)),
+  REQUIRE(*name && !strchr("^+", *name) && (is_address || !strpbrk(name, "=:/")) &&
+              !(mark && is_digits(mark + 1)),
           ERROR_INFO_VALUE, "'%.80s' is not a host's name", item);
   REQUIRE(!reading->worded || !is_digits(name), ERROR_INFO_VALUE,
           "'%.40s' is not a host's name; give slots as NAME:%.40s", name, name);
@@ -144,8 +150,43 @@ static bool has_counted_names(const char *line)
   return words > 0 && words % 2 == 0;
 }
 
+/* One item of exec_host: Torque's NAME/0-3,6 lists cores, and PBS's NAME/0*4 counts them. */
+static int add_exec_host(char *item, struct reading *reading)
+{
+  const char *cores = strchr(item, '/');
+  REQUIRE(cores, ERROR_INFO_VALUE, "expected a host and its cores, as in a/0-3, not '%.80s'", item);
+  item[cores - item] = '\0';
+  long long slots = 0;
+  do {
+    long long first = 0, last = 0, times = 1;
+    cores++;
+    bool valid = text_scan_integer(&cores, MAX_SLOTS, &first);
+    last = first;
+    if (valid && (*cores == '-' || *cores == '*')) {
+      long long *second = *cores++ == '-' ? &last : &times;
+      valid = text_scan_integer(&cores, MAX_SLOTS, second);
+    }
+    slots += (last - first + 1) * times;
+    REQUIRE(valid && first <= last && times > 0 && slots <= MAX_SLOTS && (!*cores || *cores == ','),
+            ERROR_INFO_VALUE, "expected cores such as 0-3,6 or 0*4 after '%.80s/'", item);
+  } while (*cores);
+  REQUIRE(strlen(item) <= NAME_MAX_LENGTH, ERROR_INFO_VALUE, "the name '%.40s...' is too long",
+          item);
+  reading->slots = (int)slots;
+  return add_host(item, reading);
+}
+
 static int add_hosts(char *line, struct reading *reading)
 {
+  if (strchr(line, '/')) {
+    for (char *item = NULL; (item = strsep(&line, "+"));)
+      TRY(add_exec_host(text_trim(item), reading));
+    return 0;
+  }
+  /* LSF joins its N*NAME by colons. */
+  const bool is_lsf = !fnmatch("[0-9]*\\**", line, 0) || !fnmatch("*:[0-9]*\\*[!0-9]*", line, 0);
+  for (char *colon = line; is_lsf && (colon = strchr(colon, ':'));)
+    *colon = ',';
   if (reading->slots || !has_counted_names(line))
     return hostlist_expand(line, &reading->budget, add_host, reading);
   for (const char *names = NULL; (names = text_next_word(&line));) {

@@ -143,7 +143,7 @@ void step_nonblocking(uint64_t random)
   struct call *call = malloc(sizeof *call);
   REQUIRE(call, "out of memory");
   call_draw(call, on, &random);
-  call->in_place &= call->collective != ALLTOALLW; /* Open MPI 4.1's own gives wrong results */
+  call->in_place &= call->collective < ALLTOALLV; /* Open MPI 4.1's own give wrong results */
   call->seed = random;
   call_note(call);
   call_prepare(call);

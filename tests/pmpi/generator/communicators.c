@@ -16,7 +16,6 @@ void communicator_set(struct communicator *entry, MPI_Comm comm)
   *entry = (struct communicator){.in_use = true, .comm = comm};
   if (comm == MPI_COMM_NULL)
     return;
-  MUST(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
   MUST(MPI_Comm_rank(comm, &entry->rank));
   MUST(MPI_Comm_size(comm, &entry->size));
 }
@@ -60,6 +59,7 @@ static void communicator_free(struct communicator *entry)
 
 void communicators_begin(void)
 {
+  MUST(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)); /* the others inherit it */
   communicator_set(table, MPI_COMM_WORLD);
 }
 
@@ -136,4 +136,32 @@ void step_free(uint64_t random)
     return;
   pending_complete_all();
   communicator_free(entry);
+}
+
+/* Several are pending at once, with a sum started after each. MPI libraries bear that as long as
+ * nothing drives their progress in between. */
+void step_idups(uint64_t random)
+{
+  enum { COPIES_MOST = 6 };
+  MPI_Comm copies[COPIES_MOST];
+  MPI_Request requests[COPIES_MOST][2];
+  double sums[COPIES_MOST];
+  communicators_complete_idup();
+  pending_complete_all();
+  const struct communicator *parent = communicator_draw(&random, NULL);
+  const int count = parent->comm == MPI_COMM_NULL ? 0 : 1 + random_below(&random, COPIES_MOST);
+  for (int i = 0; i < count; i++) {
+    sums[i] = i;
+    MUST(MPI_Comm_idup(parent->comm, &copies[i], &requests[i][0]));
+    MUST(MPI_Iallreduce(MPI_IN_PLACE, &sums[i], 1, MPI_DOUBLE, MPI_SUM, parent->comm,
+                        &requests[i][1]));
+  }
+  MUST(MPI_Waitall(2 * count, *requests, MPI_STATUSES_IGNORE));
+  for (int i = 0; i < count; i++) {
+    struct communicator copy;
+    REQUIRE(sums[i] == i * parent->size, "sum %d is %g", i, sums[i]);
+    communicator_set(&copy, copies[i]);
+    collectives_run(&copy, random_mix(random, (uint64_t)i));
+    MUST(MPI_Comm_free(&copies[i]));
+  }
 }

@@ -37,7 +37,9 @@ static struct kind {
              {"early-return", step_early_return, 2, false},
              {"create", step_create, 3, false},
              {"idup", step_idup, 2, false},
+             {"idups", step_idups, 1, false},
              {"free", step_free, 3, false},
+             {"free-in-use", step_free_in_use, 1, false},
              {"threads", step_threads, 2, false},
              {"late", step_late, 3, false},
              {"refused", step_refused, 2, false},
@@ -154,6 +156,7 @@ static void run_program(uint64_t seed)
 int main(int argc, char **argv)
 {
   parse_options(argc, argv);
+  kind_find("free-in-use")->off |= kind_find("threads")->off;
   const int wanted = kind_find("threads")->off ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
   int given = 0, programs = 0;
   MPI_Init_thread(&argc, &argv, wanted, &given);

@@ -1,4 +1,4 @@
-/* The step in which two threads work on two communicators. */
+/* The steps with two threads. */
 #include "generator.h"
 
 #include <pthread.h>
@@ -43,4 +43,47 @@ void step_threads(uint64_t random)
   }
   if (second.duplicates)
     communicator_set(unused, second.duplicate);
+}
+
+enum { SENT_WORDS = 1000 };
+
+struct send {
+  MPI_Comm comm;
+  MPI_Datatype type;
+  const uint32_t *words;
+};
+
+static void *send_run(void *context)
+{
+  const struct send *send = context;
+  MUST(MPI_Ssend(send->words, 1, send->type, 1, 0, send->comm));
+  return NULL;
+}
+
+/* Rank 0 frees a type and a communicator while another of its threads is sending with them. */
+void step_free_in_use(uint64_t random)
+{
+  uint32_t words[2 * SENT_WORDS] = {(uint32_t)random + (uint32_t)world_rank};
+  struct send send = {.words = words};
+  pthread_t thread = {0};
+  const bool sends = world_rank == 0 && world_size > 1;
+  communicators_complete_idup();
+  MUST(MPI_Comm_dup(MPI_COMM_WORLD, &send.comm));
+  MUST(MPI_Type_vector(1 + random_below(&random, SENT_WORDS), 1, 2, MPI_UNSIGNED, &send.type));
+  MUST(MPI_Type_commit(&send.type));
+  struct send own = send;
+  const uint32_t expected = words[0] - (uint32_t)world_rank;
+  REQUIRE(!sends || !pthread_create(&thread, NULL, send_run, &send), "cannot start a thread");
+  if (world_rank == 1)
+    MUST(MPI_Probe(0, 0, own.comm, MPI_STATUS_IGNORE));
+  MUST(MPI_Barrier(MPI_COMM_WORLD));
+  if (world_rank == 1) {
+    usleep(1000);
+    MUST(MPI_Recv(words, 1, own.type, 0, 0, own.comm, MPI_STATUS_IGNORE));
+    words_compare(words, &expected, 1, "message");
+  }
+  MUST(MPI_Type_free(&own.type));
+  MUST(MPI_Comm_free(&own.comm));
+  if (sends)
+    pthread_join(thread, NULL);
 }

@@ -112,6 +112,18 @@ static void same_bits(void)
   MPI_Comm_free(&late);
 }
 
+static void same_bits_on_a_late_copy(void)
+{
+  MPI_Comm copy = MPI_COMM_NULL;
+  for (int earlier = 0; earlier < 40; earlier++) {
+    copy = copy_of_world();
+    MPI_Comm_free(&copy);
+  }
+  copy = copy_of_world();
+  expect_the_same_bits(copy);
+  MPI_Comm_free(&copy);
+}
+
 static void one_way_calls(void)
 {
   int value = world_rank, sum = -1, all[8] = {0};
@@ -226,5 +238,6 @@ static void with_a_spawned_process(void)
 }
 
 TESTS_MAIN(TEST(records_as_bytes), TEST(records_as_bytes_in_the_library), TEST(same_bits),
-           TEST(one_way_calls), TEST(empty_blocks), TEST(string_into_a_buffer),
-           TEST(many_pass_an_open_call), TEST(root_runs_ahead), TEST(with_a_spawned_process))
+           TEST(same_bits_on_a_late_copy), TEST(one_way_calls), TEST(empty_blocks),
+           TEST(string_into_a_buffer), TEST(many_pass_an_open_call), TEST(root_runs_ahead),
+           TEST(with_a_spawned_process))

@@ -32,13 +32,14 @@ static void try_each_kind_of_call(struct trial trial, void (*check)(struct trial
   const struct collective_traits *kind = &collective_traits[trial.call.collective];
   const bool has_counts =
       trial.call.collective == ALLGATHERV || trial.call.collective == REDUCE_SCATTER;
-  for (int i = 0; i < 16 * COUNT_OF(sizes); i++) {
+  for (int i = 0; i < 32 * COUNT_OF(sizes); i++) {
     const bool has_size = !kind->sizes_unknown && trial.call.collective != BARRIER;
-    trial.call.bytes = has_size ? sizes[i / 16] : 0;
+    trial.call.bytes = has_size ? sizes[i / 32] : 0;
     trial.call.form = i & 1 ? FORM_NONBLOCKING : FORM_BLOCKING;
     trial.call.user_op = kind->reduces && i & 2;
     trial.call.rounded = trial.call.user_op || (kind->reduces && i & 4);
     trial.call.has_empty_blocks = has_counts && i & 8;
+    trial.call.may_copy_much = i & 16 && call_is_huge(&trial.call, trial.router.ranks);
     check(trial);
   }
 }
@@ -64,7 +65,9 @@ static void try_every_call(const char *list, void (*check)(struct trial))
 static enum reason reason_in_manual(const struct call_traits *call, bool trusts_counts)
 {
   const bool is_short = call->bytes <= EAGER_BYTES;
-  const enum reason of_op = call->user_op ? REASON_USER_OP : REASON_NONE;
+  const enum reason of_op = call->user_op         ? REASON_USER_OP
+                            : call->may_copy_much ? REASON_COPY
+                                                  : REASON_NONE;
   const enum reason one_way = is_short ? REASON_RETURNS_EARLY : of_op;
   switch (call->collective) {
   case BCAST:

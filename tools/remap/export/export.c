@@ -75,7 +75,9 @@ static int report(int format, const struct settings *settings, const struct mach
     TRY(output_commit(file));
   }
   document->text = file->path ? document->text : NULL;
-  TRY(format_use(format, file->path ? file->path : "FILE", machine->ranks, &use));
+  AUTO(text_buffer_destroy) struct text_buffer path = {0};
+  TRY(text_append_for_shell(&path, file->path ? file->path : "FILE"));
+  TRY(format_use(format, path.text, machine->ranks, &use));
   TRY(TABLE_ADD(&facts, {.text = format_names[format]},
                 {.text = *outcome->algorithm ? outcome->algorithm : NULL},
                 {.text = mapper_name(outcome->author)}, {.text = use.text}));

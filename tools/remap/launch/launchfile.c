@@ -5,6 +5,8 @@
 #include "remap/map/order_file.h"
 #include "topo/host/hardware.h"
 
+#include <string.h>
+
 static int rank_at(const int *order, int position)
 {
   return order ? order[position] : position;
@@ -13,6 +15,19 @@ static int rank_at(const int *order, int position)
 static const char *host_name(const struct machine *machine, int rank)
 {
   return machine->host_names[machine->host_of[rank]];
+}
+
+/* Launchers give other characters a meaning, and pass a name to ssh as it is. */
+static int check_names(const struct machine *machine)
+{
+  for (int host = 0; host < machine->hosts; host++) {
+    const char *name = machine->host_names[host];
+    for (const char *c = name; *c; c++)
+      REQUIRE(text_is_digit(*c) || (text_lower(*c) >= 'a' && text_lower(*c) <= 'z') ||
+                  (c > name && strchr("._-", *c)),
+              ERROR_ARG, "a launcher would misread the host name '%.80s'; rename the host", name);
+  }
+  return 0;
 }
 
 /* Marks the hosts where some rank runs outside the cpuset that was recorded. Each rank has a cpuset
@@ -42,6 +57,7 @@ int launchfile_write_rankfile(const struct machine *machine, const int *order,
                               struct text_buffer *out)
 {
   AUTO_FREE bool *split = NULL;
+  TRY(check_names(machine));
   ALLOCATE(split, machine->hosts);
   find_split_hosts(machine, split);
   for (int position = 0; position < machine->ranks; position++) {
@@ -61,6 +77,7 @@ int launchfile_write_rankfile(const struct machine *machine, const int *order,
 
 int launchfile_write_hosts(const struct machine *machine, const int *order, struct text_buffer *out)
 {
+  TRY(check_names(machine));
   for (int position = 0; position < machine->ranks; position++)
     TRY(text_append(out, "%s\n", host_name(machine, rank_at(order, position))));
   return 0;
@@ -102,6 +119,7 @@ static int find_period(const struct machine *machine, const int *order)
 int launchfile_write_hydra(const struct machine *machine, const int *order, struct text_buffer *out)
 {
   const int period = find_period(machine, order);
+  TRY(check_names(machine));
   for (int start = 0, end = 0; start < period; start = end) {
     while (end < period && host_at(machine, order, end) == host_at(machine, order, start))
       end++;

@@ -27,35 +27,34 @@ static int find_library(const char *file, char path[PATH_MAX])
   return FAILURE(ERROR_IO, "cannot find %s/" BIN_TO_LIB "/%s", self, file);
 }
 
-/* Puts `item` before the first entry of the list that holds `mark`, or else at the end. */
-static int add_to_list(const char *variable, const char *item, const char *mark)
+/* Puts `item` at the end of the list, or first after the runtimes of sanitizers, which insist on
+ * their place. */
+static int add_to_list(const char *variable, const char *item, bool first)
 {
   AUTO(text_buffer_destroy) struct text_buffer list = {0};
-  const char *old = getenv(variable);
-  const char *rest = old && mark ? strstr(old, mark) : NULL;
-  while (rest && rest > old && !strchr(": ", rest[-1]))
-    rest--;
-  if (rest)
-    TRY(text_append(&list, "%.*s%s:%s", (int)(rest - old), old, item, rest));
-  else
-    TRY(text_append(&list, "%s%s%s", old ? old : "", old && *old ? ":" : "", item));
+  const char *given = getenv(variable), *old = given ? given : "";
+  size_t before = first ? 0 : strlen(old);
+  for (const char *at = old; first && (at = strstr(at, "san")); at++)
+    if (at[3] == '.' || at[3] == '-')
+      before = (size_t)(at - old) + strcspn(at, ": ");
+  const char *after = old + before + strspn(old + before, ": ");
+  TRY(text_append(&list, "%.*s%s%s%s%s", (int)before, old, before ? ":" : "", item,
+                  *after ? ":" : "", after));
   return environment_set(variable, list.text);
 }
 
-/* Ours go last: a sanitizer's runtime must come first, and a profiler should see the program's own
- * calls. But the interceptors precede a drop-in that the site has preloaded. */
-static int export_preload(const char *file, const char *before)
+static int export_preload(const char *file, bool first)
 {
   char path[PATH_MAX];
   TRY(find_library(file, path));
   REQUIRE(!strchr(path, ':'), ERROR_IO, "cannot preload %s: the loader takes ':' for a separator",
           path);
   if (!strchr(path, ' '))
-    return add_to_list("LD_PRELOAD", path, before);
+    return add_to_list("LD_PRELOAD", path, first);
   /* LD_PRELOAD cannot hold a blank, but the search path can. */
   *strrchr(path, '/') = '\0';
-  TRY(add_to_list("LD_LIBRARY_PATH", path, NULL));
-  return add_to_list("LD_PRELOAD", file, before);
+  TRY(add_to_list("LD_LIBRARY_PATH", path, false));
+  return add_to_list("LD_PRELOAD", file, first);
 }
 
 static bool wants_interceptors(void)
@@ -73,9 +72,10 @@ static int run(struct invocation *invocation)
   REQUIRE(*program, ERROR_USAGE, "give a program to run");
   /* Files and the site's settings are checked by all ranks together, in MPI_Init. */
   TRY(environment_export_flags(&invocation->settings));
+  /* No tool may get past the interceptors, but a profiler should see the calls that we take. */
   if (wants_interceptors())
-    TRY(export_preload(INTERCEPTORS_FILE, DROP_IN_FILE));
-  TRY(export_preload(DROP_IN_FILE, NULL));
+    TRY(export_preload(INTERCEPTORS_FILE, true));
+  TRY(export_preload(DROP_IN_FILE, false));
   execvp(*program, program);
   const int cause = errno;
   fprintf(stderr, "remap: error: cannot run %s: %s\n", *program, strerror(cause));
