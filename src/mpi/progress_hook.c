@@ -10,6 +10,7 @@
 static struct progress_hook installed;
 static atomic_bool is_active;
 static _Thread_local int masks;
+static void (*_Atomic deferred)(void);
 
 void progress_hook_mask(void)
 {
@@ -24,6 +25,9 @@ void progress_hook_unmask(void)
 /* The hook's own MPI calls make progress too, and so come back here. */
 static inline int run_hook(void)
 {
+  void (*const function)(void) = deferred && !masks ? atomic_exchange(&deferred, NULL) : NULL;
+  if (function)
+    function();
   if (!installed.has_work() || masks)
     return 0;
   progress_hook_mask();
@@ -102,6 +106,12 @@ static void detach(void)
 }
 
 #endif
+
+void progress_hook_defer(void (*function)(void))
+{
+  deferred = function;
+  progress_hook_wake();
+}
 
 static int uninstall(MPI_Comm comm, int key, void *value, void *context)
 {

@@ -19,6 +19,9 @@ bool progress_hook_install(struct progress_hook hook);
 /* Call it when there is new work. */
 void progress_hook_wake(void);
 
+/* Has the function called once, when MPI next makes progress. It replaces any that still waits. */
+void progress_hook_defer(void (*function)(void));
+
 /* Between these, this thread's MPI calls do not run the hook. They nest. Nothing that waits for
  * another rank may come between them, since Open MPI lets one waiting thread work for all. */
 void progress_hook_mask(void);

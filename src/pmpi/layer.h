@@ -13,9 +13,8 @@ struct drop_in {
   /* What each communicator's starts as. Its policy has no rules, which depend on the ranks. */
   struct router router;
   struct policy policy;
-  bool observing, reordering;
-  bool
-      sets_up_at_creation; /* the settings want a communicator's first call taken, whatever it is */
+  bool observing, reordering, is_placed;
+  bool sets_up_at_creation; /* the settings want even a communicator's first call taken */
   long long warm_calls;
   size_t warm_bytes;
   struct report *report; /* or NULL; see layer_lock_report() */

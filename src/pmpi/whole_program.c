@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "graph_file/graph_file.h"
 #include "mpi/agreement.h"
+#include "pmpi/layer.h"
 #include "pmpi/place/order.h"
 #include "pmpi/place/verdict.h"
 #include "pmpi/place/world.h"
@@ -98,6 +99,7 @@ static int reorder(MPI_Comm *comm, int *order, struct machine *machine)
   own = MPI_COMM_NULL;
   renumbered = (struct machine){0};
   program.order = order;
+  layer.is_placed = true;
   return 0;
 }
 

@@ -33,7 +33,7 @@ class Usage(ToolTest):
         for cause, *words in [
             ("give a command",),
             ("did you mean 'plan'", "plna"),
-            ("did you mean '--map-by'", "plan", "--mapby", "node"),
+            ("did you mean '--map-by'", "plan", "--map-bi", "node"),
             ("did you mean '--ranks'", "plan", "-ranks", "4"),
             ("did you mean 'allreduce'", "plan", "--collective", "alreduce"),
             ("did you mean 'ring'", "plan", "--collective", "allreduce", "--algorithm", "rign"),

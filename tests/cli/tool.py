@@ -18,7 +18,8 @@ REMAP = str(BIN / "remap")
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith("REMAP_") and name != "NO_COLOR"
+    # With a default mapping, Open MPI 5 binds no rank of a rankfile.
+    if not name.startswith(("REMAP_", "PRTE_MCA_rmaps_")) and name != "NO_COLOR"
 } | {"REMAP_SITE_CONFIG": ""}
 
 HOST = ("--topology", "pack:2 core:4 pu:1")

@@ -10,6 +10,7 @@ from jobs import BIN, BUILD, EAGER, HAS_HOOK, OPEN_MPI, OURS, REMAP, SANITIZED, 
 
 HERE = Path(__file__).parent
 TRAIN = str(HERE / "../../examples/train.py")
+LINKED = subprocess.check_output(["ldd", BIN / "pmpi_sum"], text=True)
 FOREIGN = "remap: warning: the program uses another MPI"
 VENDOR = """import mpi4py, numpy
 mpi4py.rc.initialize = False
@@ -43,6 +44,8 @@ class Languages(Job):
         for python in [sys.executable, "/usr/bin/python3"]:
             found = Path(python).exists() and self.execute([python, "-c", VENDOR]) == 0
             if found and ("Open MPI" in self.stdout) == open_mpi:
+                if open_mpi == OPEN_MPI and "/conda/" in LINKED:
+                    break  # the system's mpi4py is of another installation
                 return python
         return self.skipTest("no Python has numpy and such an mpi4py")
 

@@ -30,7 +30,8 @@ class Routing(Job):
 
     def test_the_bits_do_not_change_in_a_run(self) -> None:
         for flags in [DEFAULTS, TWO_HOSTS, [PORTABLE, *TWO_HOSTS]]:
-            self.run_reported(6, [*flags, "--warm-up-calls=10", PROGRAM, "same_bits"])
+            words = [*flags, "--warm-up-calls=10", PROGRAM, "same_bits"]
+            self.run_reported(6, words, **EARLY_RETURN)  # or MPICH's own bits change
             self.assertGreaterEqual(self.ways()[OURS], 3 * 2 * 41)
             if HAS_HOOK:
                 self.assertEqual(self.ways("iallreduce"), {OURS: 2 * 41, "no-progress-hook": 41})
@@ -66,6 +67,7 @@ class Routing(Job):
         self.run_reported(4, [PROGRAM, "empty_blocks"])
         self.assertEqual(self.ways("allgatherv"), {"returns-early": 1})
 
+    @unittest.skipUnless(OPEN_MPI, "MPICH refuses that")
     def test_a_broadcast_into_a_longer_buffer(self) -> None:
         self.run_reported(2, [PROGRAM, "string_into_a_buffer"])
         self.assertEqual(self.ways("bcast"), {"warming-up": 500, OURS: 100})

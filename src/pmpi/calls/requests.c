@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "mpi/error.h"
+#include "mpi/progress_hook.h"
 #include "pmpi/calls/held_ops.h"
 
 #include <stdlib.h>
@@ -35,33 +36,22 @@ static void conclude(struct generalized_request *generalized)
   held_op_release(generalized->op);
 }
 
-static atomic_int excused_class;
-
-static void restore_fatal_handler(MPI_Comm *comm, int *code, ...)
+static void restore_fatal_handler(void)
 {
-  int error_class = MPI_SUCCESS;
-  (void)comm;
-  PMPI_Error_class(*code, &error_class);
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
-  if (error_class != excused_class && error_class != MPI_ERR_IN_STATUS &&
-      error_class != MPI_ERR_OTHER)
-    PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
 }
 
 /* The error is for the communicator's handler, but MPI gives that of a generalized request to the
- * world's. If that would abort, it is put off for this one error. */
+ * world's. If that would abort, it is put off until the wait or test call has returned. */
 static void raise_on(MPI_Comm comm, int error_class)
 {
-  MPI_Errhandler once = MPI_ERRHANDLER_NULL;
   if (comm == MPI_COMM_NULL || comm == MPI_COMM_WORLD)
     return;
   PMPI_Comm_call_errhandler(comm, error_class);
-  if (!comm_handler_aborts(MPI_COMM_WORLD) ||
-      PMPI_Comm_create_errhandler(restore_fatal_handler, &once))
+  if (!comm_handler_aborts(MPI_COMM_WORLD))
     return;
-  excused_class = error_class;
-  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, once);
-  PMPI_Errhandler_free(&once);
+  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  progress_hook_defer(restore_fatal_handler);
 }
 
 static int query(void *context, MPI_Status *status)

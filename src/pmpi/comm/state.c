@@ -25,7 +25,8 @@ enum { RETIRED_MOST = 8 }; /* besides those that have requests */
 
 static int key = MPI_KEYVAL_INVALID;
 
-/* It is no attribute, since MPI would make a table of those for each duplicate of the world. */
+/* It is no attribute, since MPI would make a table of those for each duplicate of the world. But
+ * a placed world has two handles, and only an attribute finds it by both. */
 static struct state *world;
 
 /* The lock guards the links and the tags. */
@@ -218,7 +219,9 @@ static int attach(MPI_Comm comm, struct state **attached)
     state->router.grants &= ~(unsigned)NEED_PROGRESS;
   if (inter || state->size == 1)
     state->router.barred = inter ? REASON_INTERCOMM : REASON_ONE_RANK;
-  const int code = comm == MPI_COMM_WORLD ? MPI_SUCCESS : PMPI_Comm_set_attr(comm, key, state);
+  const int code = comm == MPI_COMM_WORLD && !layer.is_placed
+                       ? MPI_SUCCESS
+                       : PMPI_Comm_set_attr(comm, key, state);
   if (code == MPI_SUCCESS)
     *attached = state;
   else
@@ -248,7 +251,10 @@ void state_stop(void)
     tear_down(newest);
   wrapper_stop();
   state_cache.epoch++;
-  discard(world);
+  if (layer.is_placed)
+    PMPI_Comm_delete_attr(MPI_COMM_WORLD, key);
+  else
+    discard(world);
   PMPI_Comm_free_keyval(&key);
 }
 

@@ -66,10 +66,10 @@ static void load_layer(void)
   void *loaded = dlopen(symbol_layer_path(), RTLD_NOW | RTLD_LOCAL);
   if (!loaded)
     warn("cannot load " LAYER_FILE, dlerror());
-  else if (dlsym(loaded, MPI_LANDMARK) != theirs)
-    warn(foreign, symbol_owner(theirs).dli_fname);
-  else
+  else if (dlsym(loaded, MPI_LANDMARK) == theirs)
     layer = loaded;
+  else if (!dlclose(loaded)) /* or its MPI would seem to be the program's */
+    warn(foreign, symbol_owner(theirs).dli_fname);
   layer_created = layer ? dlsym(loaded, "remap_layer_created") : NULL;
   layer_free = layer ? dlsym(loaded, "remap_layer_free") : NULL;
   layer_free_op = layer ? dlsym(loaded, "remap_layer_free_op") : NULL;

@@ -89,10 +89,14 @@ static void late_error(void)
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   int numbers[8] = {0};
-  listen_on(comm);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   MPI_Ibcast(numbers, world_rank ? 4 : 8, MPI_INT, 0, comm, &request);
   EXPECT_EQUAL(MPI_Wait(&request, MPI_STATUS_IGNORE) != MPI_SUCCESS, world_rank > 0);
+  listen_on(comm);
+  MPI_Ibcast(numbers, world_rank ? 4 : 8, MPI_INT, 0, comm, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT_EQUAL(errors_heard, world_rank > 0);
+  MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, numbers, MPI_STATUS_IGNORE);
   MPI_Comm_get_errhandler(WORLD, &handler);
   EXPECT(handler == MPI_ERRORS_ARE_FATAL);
   MPI_Errhandler_free(&handler);

@@ -93,8 +93,9 @@ static void check_against_manual(struct trial trial)
 {
   const struct router *router = &trial.router;
   const enum reason reason = reason_in_manual(&trial.call, router->grants & NEED_EXACT_COUNTS);
-  if (reason && trial.call.collective == BCAST && trial.call.form == FORM_BLOCKING &&
-      router->hosts == 1 && router->shares_memory && router->ranks <= 64)
+  if (trial.call.bytes <= EAGER_BYTES && trial.call.collective == BCAST &&
+      trial.call.form == FORM_BLOCKING && router->hosts == 1 && router->shares_memory &&
+      router->ranks <= 64)
     expect_route(&trial, ROUTE_DIRECT, REASON_NONE);
   else
     expect_route(&trial, reason ? ROUTE_NATIVE : ROUTE_SCHEDULE, reason);
