@@ -27,6 +27,8 @@ class Timing:
     spread: float = 0.0
     predicted_us: float = 0.0
     setup_us: float = 0.0
+    mean_us: float = 0.0
+    last_us: float = 0.0
 
 
 @dataclass

@@ -75,16 +75,17 @@ class Job:
     host_of: list[int]  # for each rank
     rate: float = LINK_RATE
     latency_us: float = 0.5
+    uplinks: int = UPLINKS
 
     def leaf_of(self) -> list[int]:
         return [host // HOSTS_PER_LEAF for host in self.host_of]
 
     def levels(self) -> list[Level]:
-        return [(self.host_of, self.rate), (self.leaf_of(), UPLINKS * self.rate)]
+        return [(self.host_of, self.rate), (self.leaf_of(), self.uplinks * self.rate)]
 
     def platform(self) -> str:
         hosts, shape = self.leaves * HOSTS_PER_LEAF, f"{HOSTS_PER_LEAF},{self.leaves}"
-        parameters = f"2;{shape};1,{UPLINKS};1,1"
+        parameters = f"2;{shape};1,{self.uplinks};1,1"
         return cluster_platform(hosts, "FAT_TREE", parameters, self.rate, self.latency_us)
 
     def topology_conf(self) -> str:

@@ -11,6 +11,7 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -69,14 +70,20 @@ def is_verified(job: cluster.Simulated, cell: Cell) -> bool:
     return cell.size * ranks * (1 if cell.collective in WHOLE_BUFFER else ranks) <= VERIFIED_BYTES
 
 
+def build_bench() -> Path:
+    return build("simgrid", "-DCMAKE_C_COMPILER=smpicc", "-DREMAP_SIMGRID=ON")
+
+
 def simulate(
     arguments: argparse.Namespace,
     job: cluster.Simulated,
     cells: Sequence[Cell],
     variants: Sequence[str],
     selector: str,
+    options: Sequence[str] = (),
 ) -> None:
-    bench = arguments.bench or build("simgrid", "-DCMAKE_C_COMPILER=smpicc", "-DREMAP_SIMGRID=ON")
+    """With `options` for remap-bench, remap may try the MPI library, which is left as it is."""
+    bench = arguments.bench or build_bench()
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 2 // 3
     with tempfile.TemporaryDirectory(prefix="remap-simgrid-") as folder:
         Path(folder, "platform.xml").write_text(job.platform())
@@ -89,7 +96,7 @@ def simulate(
         command += ["--log=root.thres:error"]
         if variants == ["native"]:  # only libremap has globals, and a copy for each rank is slow
             command.append("-no-privatize")
-        else:
+        elif not options:
             command += PLAIN_SETUP
         command.append(str(Path(bench).resolve()))
         if not arguments.no_network:
@@ -99,7 +106,7 @@ def simulate(
             command.append("--no-verify")
             if "native" not in variants:  # such calls are the slowest to simulate, so make only one
                 command.append("--warmups=0")
-        run_bench(command, cells, variants, selector, {**ENVIRONMENT, "TMPDIR": folder})
+        run_bench([*command, *options], cells, variants, selector, {**ENVIRONMENT, "TMPDIR": folder})
 
 
 @functools.cache
@@ -128,7 +135,7 @@ def add_peer(
         return
     timing = dataclasses.asdict(cell.peers[selector])
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
+    draft = path.with_suffix(f".{threading.get_native_id()}")
     draft.write_text(json.dumps({"timing": timing, "cpu_seconds": arguments.cpu_seconds}))
     draft.replace(path)
 

@@ -78,12 +78,32 @@ def summary_row(collective: str, cells: Sequence[Cell]) -> dict[str, str]:
     return row
 
 
+def overall_row(name: str, cells: Sequence[Cell]) -> dict[str, str]:
+    pairs = [
+        (ours, theirs, cell)
+        for cell in cells
+        if name in cell.ours
+        and (ours := cell.ours[name].microseconds)
+        and (theirs := cell.best_peer_time())
+    ]
+    row = {"variant": name, "cells compared": f"{len(pairs)} of {len(cells)}"}
+    if pairs:
+        ours, theirs, where = max(pairs, key=lambda pair: pair[0] / pair[1])
+        place = f"{where.collective}, {where.scenario}, {format_size(where.size)}"
+        row["geometric mean"] = format_ratio(geometric_mean(a / b for a, b, _ in pairs))
+        row["worst cell"] = f"{ours / theirs:.2f} ({place})"
+        row["over 10% plus 40 ns behind"] = str(sum(a > 1.1 * b + 0.04 for a, b, _ in pairs))
+    return row
+
+
 def markdown(title: str, cells: Sequence[Cell]) -> str:
     groups = group_by_collective(cells)
     parts = [f"# {title}", LEGEND]
     for collective, group in groups.items():
         parts += [f"## {collective}", lay_out([cell_row(cell) for cell in group])]
     parts += ["## Summary", lay_out([summary_row(*item) for item in groups.items()])]
+    names = dict.fromkeys(name for cell in cells for name in cell.ours)
+    parts += ["## All cells, over best peer", lay_out([overall_row(name, cells) for name in names])]
     return "\n\n".join(parts) + "\n"
 
 

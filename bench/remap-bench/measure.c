@@ -1,5 +1,6 @@
 #include "measure.h"
 
+#include "disturbance.h"
 #include "tools/timing/batch.h"
 #include "tools/timing/fatal.h"
 #include "verify.h"
@@ -62,8 +63,12 @@ static void warm_up(const struct options *options, struct workload *workload, re
     result->setup = batch_combine(setup_seconds(wrapper) - setup, MPI_MAX);
     result->off_host_bytes = batch_combine(off_host_bytes(wrapper) - bytes, MPI_SUM);
   }
-  for (int i = 1; i < options->warmups || i < workload->call_count; i++)
+  for (int i = 1; i < options->warmups || i < workload->call_count; i++) {
+    if (options->disturbance)
+      disturbance_begin(options->disturbance);
     right &= run_is_right(workload, workload_next(workload, cursor), wrapper);
+    disturbance_end();
+  }
   result->wrong = workload->manner.verify && batch_combine(!right, MPI_MAX) > 0;
 }
 
@@ -89,6 +94,9 @@ static int compare(const void *a, const void *b)
 
 static void summarise(double times[], int count, struct result *result)
 {
+  result->last = times[count - 1];
+  for (int i = 0; i < count; i++)
+    result->mean += times[i] / count;
   qsort(times, (size_t)count, sizeof *times, compare);
   result->least = times[0];
   result->most = times[count - 1];
@@ -121,8 +129,10 @@ void measure(const struct options *options, struct workload *workload,
       times[v * samples + sample] =
           batch_time(workload, variants->items[v].wrapper, calls, &cursors[v]) / calls;
     }
-  for (size_t v = 0; v < count; v++)
+  for (size_t v = 0; v < count; v++) {
     summarise(&times[v * samples], options->samples, &results[v]);
+    describe(options, workload, &variants->items[v], &results[v]); /* which may have changed */
+  }
   free(times);
   free(cursors);
 }

@@ -8,9 +8,10 @@
 /* Times are in seconds, and all is the same on every rank. */
 struct result {
   double median, least, most; /* of a call */
-  double spread;              /* the interquartile range over the median */
-  double create, setup;       /* remap_comm_create(), and the first call's planning */
-  double off_host_bytes;      /* that all ranks sent in the first call */
+  double mean, last;
+  double spread;         /* the interquartile range over the median */
+  double create, setup;  /* remap_comm_create(), and the first call's planning */
+  double off_host_bytes; /* that all ranks sent in the first call */
   int batch;
   bool wrong, described;
   remap_explanation ran;

@@ -27,6 +27,9 @@ const char options_help[] =
     "  -b, --batch N           calls back to back in a timing            [1 ms worth; SimGrid 1]\n"
     "  -w, --warmups N         untimed calls first, each verified        [2; SimGrid 1]\n"
     "                          with --no-verify, 0 only plans the call\n"
+    "      --disturb NS        for calls of this many nanoseconds: in the untimed ones, ranks "
+    "come\n"
+    "                          up to ten times that late, and simulated ones stall now and then\n"
     "  -r, --root RANK|rotate  the root, or the next rank at every call  [0]\n"
     "      --touch             write the inputs before each call and read the results after it,\n"
     "                          as a program does; the times include that\n"
@@ -141,7 +144,7 @@ static bool read_count(struct options *options, const char *name, int least, int
   return true;
 }
 
-enum { TOUCH = 256, VARY, UNEVEN, NO_VERIFY, CSV };
+enum { TOUCH = 256, VARY, UNEVEN, NO_VERIFY, CSV, DISTURB };
 
 static bool apply(struct options *options, int option, const char *word)
 {
@@ -163,6 +166,8 @@ static bool apply(struct options *options, int option, const char *word)
   case 'r':
     options->manner.rotate = !strcmp(optarg, "rotate");
     return options->manner.rotate || read_count(options, "root", 0, &options->root);
+  case DISTURB:
+    return read_count(options, "disturb", 1, &options->disturbance);
   case TOUCH:
     options->manner.touch = true;
     return true;
@@ -199,6 +204,7 @@ bool options_parse(int argc, char **argv, struct options *options)
       {"batch", required_argument, NULL, 'b'},
       {"warmups", required_argument, NULL, 'w'},
       {"root", required_argument, NULL, 'r'},
+      {"disturb", required_argument, NULL, DISTURB},
       {"touch", no_argument, NULL, TOUCH},
       {"vary", no_argument, NULL, VARY},
       {"uneven", no_argument, NULL, UNEVEN},

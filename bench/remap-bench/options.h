@@ -16,7 +16,8 @@ struct options {
   const char *settings[MAX_ITEMS]; /* NAME=VALUE */
   int collective_count, size_count, variant_count, setting_count;
   int samples, warmups;
-  int batch; /* 0: as many calls as take about a millisecond */
+  int disturbance; /* nanoseconds, or 0 */
+  int batch;       /* 0: as many calls as take about a millisecond */
   int root;
   struct manner manner;
   bool csv, help;

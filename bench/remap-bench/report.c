@@ -82,7 +82,7 @@ void report_job(const struct options *options)
   report_bindings(file, rank, ranks);
   if (rank == 0 && options->csv)
     puts("collective,ranks,bytes,variant,median_us,min_us,max_us,spread,batch,algorithm,mapper,"
-         "segment,predicted_us,create_us,setup_us,off_host_bytes,machine,result");
+         "segment,predicted_us,create_us,setup_us,off_host_bytes,machine,result,mean_us,last_us");
 }
 
 static int name_width(const struct variants *variants)
@@ -129,7 +129,8 @@ static void print_csv_row(const struct workload *workload, size_t bytes,
     printf("native,,,,,,,");
   const char *machine = simulated ? "simulated" : "real";
   const char *verdict = workload->manner.verify ? "right" : "unchecked";
-  printf("%s,%s\n", result->described ? "described" : machine, result->wrong ? "wrong" : verdict);
+  printf("%s,%s,%.4f,%.4f\n", result->described ? "described" : machine,
+         result->wrong ? "wrong" : verdict, result->mean * 1e6, result->last * 1e6);
 }
 
 static void print_table_row(size_t bytes, int width, const struct variant *variant,

@@ -32,7 +32,9 @@ enum {
   /* Its root has a message for every position or chunk, so `auto` leaves it out of large jobs. */
   STAR = 32,
   /* A *stream*: it keeps every host's link busy round after round, and loads no uplink more. */
-  STREAM = 64
+  STREAM = 64,
+  /* Between hosts, it combines the children of each group from first to last. */
+  BY_TIER = 128
 };
 
 struct algorithm {
@@ -70,6 +72,11 @@ bool algorithm_variant(enum collective collective, const struct algorithm *algor
                        struct variant *variant);
 
 bool variant_equals(const struct variant *a, const struct variant *b);
+
+/* Whether two reductions in one order give the same bits, however each is cut into fragments, on
+ * hosts of up to `host_ranks`. So a variant that groups its blocks differently is not like itself.
+ */
+bool variants_group_alike(const struct variant *a, const struct variant *b, int host_ranks);
 
 /* Whether it is an alltoall that sends each block straight to its receiver. */
 static inline bool variant_sends_to_all(const struct variant *variant)

@@ -3,6 +3,7 @@
 
 #include "algs/constants.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #include <limits.h>
 
@@ -36,12 +37,12 @@ static const struct algorithm catalogue[] = {
   {FOR(ALLREDUCE), "bine",                bine_allreduce,        FORWARDS,       PATTERN_SHAPED,    0,                     CUT_UNUSED,     NULL},
   {FOR(ALLREDUCE), "ring",                ring_allgather,        THERE_AND_BACK, PATTERN_LINE,      FEW_PEERS,             CUT_UNUSED,     NULL},
   {FOR(ALLREDUCE), "circulant",           circulant_allgather,   THERE_AND_BACK, PATTERN_CIRCULANT, 0,                     CUT_UNUSED,     NULL},
-  {FOR(ALLREDUCE), "multilevel",          multilevel_spread,     THERE_AND_BACK, PATTERN_SHAPED,    KEEPS_ORDER,           CUT_EVERYWHERE, shapes},
-  {FOR(ALLREDUCE), "multilevel-short",    short_allreduce,       FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER,           CUT_EVERYWHERE, shapes},
-  {FOR(ALLREDUCE), "multilevel-lanes",    above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER,           CUT_IN_HOSTS,   shapes},
-  {FOR(ALLREDUCE), "multilevel-leaders",  above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER,           CUT_NOWHERE,    shapes},
-  {FOR(ALLREDUCE), "multilevel-tree",     short_allreduce,       FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER,           CUT_NOWHERE,    shapes},
-  {FOR(ALLREDUCE), "multilevel-exchange", exchange_allreduce,    FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER,           CUT_NOWHERE,    shapes},
+  {FOR(ALLREDUCE), "multilevel",          multilevel_allreduce,  FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_EVERYWHERE, shapes},
+  {FOR(ALLREDUCE), "multilevel-short",    short_allreduce,       FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_EVERYWHERE, shapes},
+  {FOR(ALLREDUCE), "multilevel-lanes",    above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_IN_HOSTS,   shapes},
+  {FOR(ALLREDUCE), "multilevel-leaders",  above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
+  {FOR(ALLREDUCE), "multilevel-tree",     short_allreduce,       FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
+  {FOR(ALLREDUCE), "multilevel-exchange", exchange_allreduce,    FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
   {FOR(ALLREDUCE), "multilevel-ring",     multilevel_ring,       THERE_AND_BACK, PATTERN_SHAPED,    STREAM,                CUT_IN_HOSTS,   rings},
 
   {FOR(BCAST), "binomial",                   knomial_bcast,          FORWARDS, PATTERN_KNOMIAL,  FIXED_FANOUT,          CUT_UNUSED,    two},
@@ -137,4 +138,14 @@ bool variant_equals(const struct variant *a, const struct variant *b)
 {
   return a->collective == b->collective && a->algorithm == b->algorithm &&
          fanout_equals(a->fanout, b->fanout);
+}
+
+bool variants_group_alike(const struct variant *a, const struct variant *b, int host_ranks)
+{
+  /* Of three or more in a host, the owner of a chunk combines the nearest first. */
+  const bool in_pairs = LESSER(a->fanout.host_radix, host_ranks) <= 2;
+  return a->algorithm->traits & b->algorithm->traits & BY_TIER &&
+         fanout_equals(a->fanout, b->fanout) &&
+         (in_pairs ||
+          (a->algorithm->cutting == CUT_NOWHERE && b->algorithm->cutting == CUT_NOWHERE));
 }

@@ -125,6 +125,25 @@ enum {
   CHAIN_MESSAGES_MOST = 3
 };
 
+/* Contests. All tuned on the beds for networks that nobody has described. */
+enum {
+  CALLS_BEFORE_TRIALS = 2,
+  /* Tries of a contender that is no clear loser, and of one whose times are noisy. */
+  TRIES_LEAST = 2,
+  TRIES_MOST = 8,
+  THOROUGH_TRIES_LEAST = 5,
+  /* Calls until the second look, for each call's time that one try of all contenders takes. The gap
+   * then grows fourfold, so many times. */
+  CALLS_PER_TRIAL = 200,
+  LOOKS_THAT_SPREAD = 5
+};
+#define CLEAR_LOSS 2.0 /* times the leader's time, in a single try */
+#define TIE 0.02       /* of the leader's time */
+/* Within this multiple of the best time, the drop-in takes the MPI library. */
+#define NATIVE_MARGIN 1.04
+/* What a generalized request costs more than one of Open MPI's own. */
+#define REQUEST_SECONDS 0.5e-6
+
 /* A candidate is a finalist if its rough time is below this multiple of the best fine one. The
  * wide one is for small jobs, and for uneven hosts, where a rough time may also be too long. */
 #define FINALIST_MARGIN 1.1

@@ -32,7 +32,7 @@ describe_fn scatter_ring_bcast, scatter_doubling_bcast, rsg_reduce;
 /* multilevel/aggregated_alltoall.c */
 describe_fn aggregated_alltoall;
 /* multilevel/allreduce.c */
-describe_fn exchange_allreduce, above_hosts_allreduce, short_allreduce;
+describe_fn multilevel_allreduce, exchange_allreduce, above_hosts_allreduce, short_allreduce;
 /* multilevel/bcast_reduce.c */
 describe_fn multilevel_bcast, multilevel_reduce, multilevel_rsg_reduce;
 /* multilevel/multitree.c */

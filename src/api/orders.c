@@ -1,5 +1,5 @@
 /* Collective questions: which algorithm would run, and in which order. */
-#include "core/comm.h"
+#include "core/adapt.h"
 
 #include "base/floating_point.h"
 #include "base/memory.h"
@@ -111,20 +111,33 @@ static int explain_route(remap_comm comm, const struct description *description,
                          struct dispatch *dispatch, remap_explanation *result)
 {
   const struct call_traits *traits = &description->traits;
-  const struct selection_key key = route_key(&comm->router, traits);
   const enum route_kind kind = route_choose(&comm->router, traits).kind;
+  const enum measuring measuring =
+      kind == ROUTE_SCHEDULE ? route_measuring(&comm->router, traits) : NOT_MEASURED;
+  const struct contest *contest = measuring ? adapt_find(comm, traits) : NULL;
+  const int kept = !contest ? 0 : measuring == MEASURED ? contest->kept : contest->kept_ours;
+  const struct selection_key key = adapt_key(comm, traits, contest, kept);
   *result = kind == ROUTE_DIRECT ? (remap_explanation){"linear", "none", "", 0, 0}
                                  : (remap_explanation){"native", "none", "", 0, 0};
   if (kind != ROUTE_SCHEDULE) {
     route_explain(&comm->router, traits, NULL, NULL, 0, sizeof result->reason, result->reason);
     return 0;
   }
+  const bool is_measured = contest && contest->looks &&
+                           contest->count > 1 + contest->contenders[NATIVE_CONTENDER].is_yardstick;
+  if (is_measured)
+    (void)snprintf(result->reason, sizeof result->reason,
+                   "It was measured to be the fastest of %d routes.", contest->count);
+  if (key.spec.native)
+    return 0;
   TRY(find_dispatch(comm, &key, traits->bytes, description->root, dispatch));
   variant_format(dispatch->plan->variant, sizeof result->algorithm, result->algorithm);
   (void)snprintf(result->mapper, sizeof result->mapper, "%s",
                  mapper_name(dispatch->arrangement->author));
-  route_explain(&comm->router, traits, NULL, dispatch->plan->variant,
-                dispatch->plan->decision_table->list.count, sizeof result->reason, result->reason);
+  if (!is_measured)
+    route_explain(&comm->router, traits, NULL, dispatch->plan->variant,
+                  dispatch->plan->decision_table->list.count, sizeof result->reason,
+                  result->reason);
   DEFAULT_FLOATING_POINT;
   result->segment = dispatch_segment(dispatch, traits->bytes);
   result->seconds = dispatch_predict(dispatch, traits->bytes);

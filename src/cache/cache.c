@@ -41,6 +41,8 @@ void cache_destroy(struct cache *cache)
         cost_summary_destroy(&decision_table->mapped[i]);
         free(decision_table->given[i]);
       }
+      for (int class_index = 0; class_index < SIZE_CLASSES; class_index++)
+        free(decision_table->contests[class_index]);
       shortlist_destroy(&decision_table->list);
     }
   for (struct mapping *mapping = NULL; (mapping = cache->mappings); free(mapping))
@@ -89,7 +91,8 @@ static int add_decision_table(struct cache *cache, const struct selection_key *k
   struct decision_table *decision_table = NULL;
   ALLOCATE(decision_table, 1);
   decision_table->next = cache->decision_tables[key->collective];
-  decision_table->selector = (struct selector){cache->policy, cache->machine, *key};
+  decision_table->selector =
+      (struct selector){.policy = cache->policy, .machine = cache->machine, .key = *key};
   shortlist_init(&decision_table->selector, &decision_table->list);
   decision_table->fell_back =
       key->spec.algorithm && decision_table->list.candidates[0].algorithm != key->spec.algorithm;
@@ -136,15 +139,15 @@ static int fill_miss(struct cache *cache, const struct selection_key *key,
 }
 
 /* Moves it to the front, so that a run of like calls costs the same however many keys are known. */
-static struct decision_table *find_decision_table(struct cache *cache,
-                                                  const struct selection_key *key)
+struct decision_table *cache_find_table(struct cache *cache, const struct selection_key *key)
 {
   struct decision_table **first = &cache->decision_tables[key->collective], *decision_table = NULL;
   for (struct decision_table **link = first; (decision_table = *link);
        link = &decision_table->next) {
     const struct selection_key *known = &decision_table->selector.key;
     if (known->required != key->required || known->shared != key->shared ||
-        known->alone != key->alone || !spec_equals(&known->spec, &key->spec))
+        known->alone != key->alone || known->rounded != key->rounded ||
+        known->is_contender != key->is_contender || !spec_equals(&known->spec, &key->spec))
       continue;
     if (link != first) {
       *link = decision_table->next;
@@ -160,11 +163,11 @@ int cache_find(struct cache *cache, const struct selection_key *key, size_t byte
                struct dispatch *dispatch)
 {
   const int class_index = size_class(bytes);
-  struct decision_table *decision_table = find_decision_table(cache, key);
+  struct decision_table *decision_table = cache_find_table(cache, key);
   struct plan *plan = find_plan(cache, decision_table, class_index, root);
   cache->agreed = NULL;
-  cache->agreement_is_due =
-      cache->agree && !key->alone && !(decision_table && decision_table->agreed[class_index]);
+  cache->agreement_is_due = cache->agree && !key->alone && !key->is_contender &&
+                            !(decision_table && decision_table->agreed[class_index]);
   if (plan && plan->classes[class_index].arrangement && !cache->agreement_is_due) {
     cache->counters.hits++;
   } else {

@@ -8,7 +8,7 @@
 #define REMAP_CACHE_CACHE_H
 
 #include "remap/model/flows.h"
-#include "route/shortlist.h"
+#include "route/contest.h"
 #include "run/program.h"
 
 #include <mpi.h>
@@ -31,6 +31,7 @@ struct decision_table {
   bool fell_back; /* the requested algorithm cannot meet the key's needs */
   const struct variant *best[SIZE_CLASSES]; /* in `list`; NULL until the class is first used */
   bool agreed[SIZE_CLASSES];                /* every rank has been able to plan a call of it */
+  struct contest *contests[SIZE_CLASSES];   /* owned; NULL until a call of the class is measured */
   struct shortlist list;
   /* Owned; by candidate, once it has run: in its mapping's order, which serves for every root. */
   struct cost_summary mapped[CANDIDATES_MAX];
@@ -105,6 +106,9 @@ static inline double cache_now(const struct cache *cache)
 }
 
 void cache_destroy(struct cache *cache);
+
+/* NULL until cache_find() has been asked for the key. */
+struct decision_table *cache_find_table(struct cache *cache, const struct selection_key *key);
 
 /* Must be followed by cache_agree(). `root` is 0 where there is none. */
 int cache_find(struct cache *cache, const struct selection_key *key, size_t bytes, int root,

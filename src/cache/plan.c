@@ -87,8 +87,10 @@ static int fill_plan(struct decision_table *decision_table, struct plan *plan)
     mapped->author = MAPPER_NONE;
     return 0;
   }
-  /* The model sees only a part of what a torus's order gains. */
-  if (machine_is_ordered(selector->machine))
+  /* The model sees only a part of what a torus's order gains. And variants that group alike must
+   * keep to one order. */
+  if (machine_is_ordered(selector->machine) ||
+      (selector->key.rounded && selection_groups_alike(selector, variant, variant)))
     return 0;
   /* A larger job does not weigh the given order for each root, nor against its own shape. */
   if (!exact && (plan->root || variant->algorithm->pattern == PATTERN_SHAPED ||

@@ -2,8 +2,11 @@
  * machine. */
 #include "core/accounting.h"
 
+#include "algs/constants.h"
 #include "base/floating_point.h"
 #include "core/comm.h"
+
+#include <stdio.h>
 
 /* Where the ranks share no count, this rank's own block, or the mean of those that it sends. */
 static double measure_block(const struct description *description, const struct operand *operands,
@@ -69,8 +72,40 @@ struct report_row report_task_row(remap_comm comm, const struct task *task)
   return row;
 }
 
+/* The calls before the trials took as long as the model's choice, and those after as the winner. */
+static void add_contest(struct report *report, const struct decision_table *table, int class_index)
+{
+  AUTO(text_buffer_destroy) struct text_buffer name = {0};
+  const struct contest *contest = table->contests[class_index];
+  if (!contest || !contest->looks || !(contest->contenders[contest->kept].least > 0) ||
+      spec_write(&contest->contenders[contest->kept].spec, &name))
+    return;
+  const struct contender *native = contest_native(contest);
+  const double seconds = CALLS_BEFORE_TRIALS * contest->contenders->least + contest->trial_seconds +
+                         (double)(contest->calls - contest->trials - CALLS_BEFORE_TRIALS) *
+                             contest->contenders[contest->kept].least;
+  struct report_measurement measurement = {
+      .collective = table->selector.key.collective,
+      .class_index = class_index,
+      .ranks = table->selector.machine->ranks,
+      .hosts = table->selector.machine->hosts,
+      .rounded = table->selector.key.rounded,
+      .calls = (double)contest->calls,
+      .native_seconds = native ? native->least : 0,
+      .remap_seconds = contest->contenders[contest->kept_ours].least,
+      .saved_seconds = native ? (double)contest->calls * native->least - seconds : 0};
+  (void)snprintf(measurement.kept, sizeof measurement.kept, "%s", name.text);
+  report_add_measurement(report, &measurement);
+}
+
 void report_add_wrapper(struct report *report, remap_comm comm)
 {
+  for (enum collective collective = 0; comm->rank == 0 && collective < COLLECTIVE_COUNT;
+       collective++)
+    for (const struct decision_table *table = comm->cache.decision_tables[collective]; table;
+         table = table->next)
+      for (int class_index = 0; class_index < SIZE_CLASSES; class_index++)
+        add_contest(report, table, class_index);
   report->setup_seconds += 1e-9 * (double)(comm->creation_ns + comm->cache.counters.setup_ns);
   report_add_levels(report, comm->levels);
   for (int peer = 0; peer < comm->machine.ranks; peer++) {

@@ -1,7 +1,7 @@
-/* Running a blocking call: by its route. An
- * alltoallv of short, near-equal blocks runs as an alltoall of padded ones, a blocking call
- * itself. */
+/* Running a blocking call by its route. An alltoallv of short, near-equal blocks runs as an
+ * alltoall of padded ones, a blocking call itself. */
 #include "base/floating_point.h"
+#include "core/adapt.h"
 #include "core/memo.h"
 #include "mpi/error.h"
 #include "run/shm_bcast.h"
@@ -115,14 +115,11 @@ static int try_padding(remap_comm comm, struct task *task)
 
 /* ---- Any call -------------------------------------------------------------------------------- */
 
-/* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
- * ranks may wait. */
-static int run_native(remap_comm comm, const struct call *call, int *native_error)
+int task_run_native(remap_comm comm, const struct call *call, int *native_error)
 {
   MPI_Request request = MPI_REQUEST_NULL;
   progress_turn();
-  const bool must_advance = comm->has_had_requests && !comm->has_progress_hook;
-  *native_error = task_pass_on(comm, call, must_advance ? &request : NULL);
+  *native_error = task_pass_on(comm, call, comm_must_advance(comm) ? &request : NULL);
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }
 
@@ -139,13 +136,13 @@ int task_broadcast_directly(remap_comm comm, struct task *task, int *native_erro
   if (!overflowed)
     return progress_drive_mpi(&comm->endpoint);
   side->buffer = buffer;
-  return run_native(comm, &task->call, native_error);
+  return task_run_native(comm, &task->call, native_error);
 }
 
 static int run_prepared(remap_comm comm, struct task *task, int *native_error)
 {
-  if (task->kind == TASK_NATIVE)
-    return run_native(comm, &task->call, native_error);
+  if (task->kind == TASK_NATIVE && !task->is_packed)
+    return task_run_native(comm, &task->call, native_error);
   if (task->kind == TASK_DIRECT)
     return task_broadcast_directly(comm, task, native_error);
   if (task->kind == TASK_NOTHING) {
@@ -153,6 +150,11 @@ static int run_prepared(remap_comm comm, struct task *task, int *native_error)
     return 0;
   }
   TRY(task_pack(task));
+  if (task->kind == TASK_NATIVE) {
+    const struct call call = task_native_call(task);
+    TRY(task_run_native(comm, &call, native_error));
+    return task_unpack(task);
+  }
   if (task->call.collective == ALLTOALLV || task->call.collective == ALLTOALLW)
     TRY(try_padding(comm, task));
   if (!task->is_padded)
@@ -165,6 +167,8 @@ static int run(remap_comm comm, const struct call *call, struct task *task, int 
   int error = task_prepare(comm, call, FORM_BLOCKING, task);
   if (!error)
     error = run_prepared(comm, task, native_error);
+  if (task->is_trial)
+    adapt_end_trial(task);
   task_suspend(task);
   return error;
 }

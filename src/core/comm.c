@@ -108,6 +108,7 @@ int comm_prepare(remap_comm comm)
                                .context = comm,
                                .agree = agree,
                                .broadcast = broadcast};
+  comm->is_reported = report_is_wanted(settings);
   endpoint->rank = comm->rank;
   endpoint->oversubscribed = comm->machine.oversubscribed || mpi_is_told_to_yield();
   ALLOCATE(endpoint->peers, comm->size);
@@ -209,12 +210,6 @@ void comm_forget_calls(remap_comm comm)
   for (int i = 0; i <= SHORT_TASKS; i++)
     if (comm->tasks[i])
       comm->tasks[i]->memo.is_valid = false;
-}
-
-void comm_force(remap_comm comm, enum collective collective, struct algorithm_spec spec)
-{
-  comm->policy.forced[collective] = spec;
-  comm_forget_calls(comm);
 }
 
 int comm_require_machine(remap_comm comm)

@@ -29,6 +29,8 @@ struct remap_comm_s {
   bool has_failed;    /* some rank could not plan */
   bool has_progress_hook, has_had_requests;
   bool threaded;         /* another thread may free a handle during a blocking call */
+  bool is_reported;      /* its owner's report wants the MPI library's times */
+  uint64_t hash;         /* of its machine and settings, or 0 until that is needed */
   struct report *report; /* NULL unless the setting asks for one */
   struct endpoint endpoint;
   struct router router;
@@ -62,11 +64,15 @@ int comm_prepare(remap_comm comm);
 /* The last step of creation, once shared memory is connected. */
 void comm_start_routing(remap_comm comm, unsigned grants);
 
+/* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
+ * ranks may wait. */
+static inline bool comm_must_advance(remap_comm comm)
+{
+  return comm->has_had_requests && !comm->has_progress_hook;
+}
+
 /* Empties the memo. */
 void comm_forget_calls(remap_comm comm);
-
-/* Changes a collective's setting, between calls and on all ranks alike. */
-void comm_force(remap_comm comm, enum collective collective, struct algorithm_spec spec);
 
 /* A communicator over the same processes, whose error handler returns. Collective. */
 int comm_make_private(MPI_Comm user, bool inter, MPI_Comm *own);

@@ -32,6 +32,8 @@ static int describe_reduction(MPI_Op op, const struct datatype *type, size_t lon
   traits->ordered = !reduction->commutative;
   traits->rounded = !reduction->exact;
   traits->beyond_mpi = !reduction->user_op && !type->predefined;
+  /* Open MPI saturates sums of narrower integers. */
+  traits->is_plain_sum = op == MPI_SUM && reduction->unit >= sizeof(int);
   traits->unit = reduction->unit;
   return 0;
 }

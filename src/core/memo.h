@@ -36,6 +36,7 @@ static ALWAYS_INLINE struct task *memo_find(remap_comm comm, const struct call *
       !memo_side_matches(output, &task->call.sides[RECEIVE_SIDE]) ||
       buffers_overlap(input->buffer, task->memo.bytes[SEND_SIDE], output->buffer,
                       task->memo.bytes[RECEIVE_SIDE]) ||
+      (task->contest && task->contest->calls_left <= 0) ||
       (task->kind == TASK_OPERATION && !workspace_resume(&task->working)))
     return NULL;
   struct buffer *buffers = task->operation.buffers;
@@ -46,6 +47,8 @@ static ALWAYS_INLINE struct task *memo_find(remap_comm comm, const struct call *
                                   ? datatype_displace(input->buffer, task->memo.own_block)
                                   : (char *)output->buffer;
   comm->cache.counters.hits++;
+  if (task->contest)
+    contest_count_call(task->contest);
   return task;
 }
 

@@ -1,7 +1,7 @@
 /* Preparing a call that has been routed, and making its operation ready. */
 #include "core/task.h"
 
-#include "core/comm.h"
+#include "core/adapt.h"
 #include "mpi/error.h"
 #include "route/copying_once.h"
 
@@ -84,6 +84,11 @@ static int prepare_dispatch(remap_comm comm, const struct selection_key *key, st
   plan_hold(dispatch.plan);
   plan_release(task->dispatch.plan);
   task->dispatch = dispatch;
+  if (task->is_measured && !task->contest) {
+    struct contest **contests = dispatch.plan->decision_table->contests;
+    task->contest = contests[size_class(task->description.traits.bytes)] = contest_create();
+    TRY(task->contest ? 0 : ERROR_NO_MEM);
+  }
   TRY(task_bind(comm->size, task));
   return relays_sizes(task) ? 0 : prepare_operation(comm, task);
 }
@@ -105,13 +110,12 @@ static void remember(int rank, struct task *task)
   task->memo.is_valid = is_valid;
 }
 
-static int prepare_schedule(remap_comm comm, struct task *task)
+int task_prepare_schedule(remap_comm comm, const struct selection_key *key, struct task *task)
 {
   const struct call_traits *traits = &task->description.traits;
-  const struct selection_key key = route_key(&comm->router, traits);
   /* Where the ranks can fall back together, a huge call asks whether all have the memory. */
-  const bool always_agreed = comm->can_fall_back && !key.alone && call_is_huge(traits, comm->size);
-  const int error = prepare_dispatch(comm, &key, task);
+  const bool always_agreed = comm->can_fall_back && !key->alone && call_is_huge(traits, comm->size);
+  const int error = prepare_dispatch(comm, key, task);
   comm->cache.agreement_is_due |= always_agreed && !comm->has_failed;
   TRY(cache_agree(&comm->cache, error));
   if (relays_sizes(task)) {
@@ -121,6 +125,33 @@ static int prepare_schedule(remap_comm comm, struct task *task)
   if (!always_agreed)
     remember(comm->rank, task);
   return 0;
+}
+
+/* The library's promises hold for packed bytes in buffers that do not overlap. */
+int task_prepare_native(remap_comm comm, struct task *task)
+{
+  task->is_packed = !(comm->router.grants & NEED_MPI_CALL);
+  task->operation.endpoint = &comm->endpoint;
+  return task->is_packed ? task_bind(comm->size, task) : 0;
+}
+
+struct call task_native_call(const struct task *task)
+{
+  struct call call = task->call;
+  const struct collective_traits *kind = &collective_traits[call.collective];
+  const struct datatype *basic = &task->description.reduction.type;
+  const struct buffer *buffers = task->operation.buffers;
+  const size_t count = task->description.traits.bytes / (kind->reduces ? basic->size : 1);
+  const bool is_copied = task->operands[SEND_SIDE].copied || task->operands[RECEIVE_SIDE].copied;
+  for (int which = SEND_SIDE; task->is_packed && which <= RECEIVE_SIDE; which++) {
+    const bool is_in_place =
+        !is_copied && (call.sides[which].buffer == MPI_IN_PLACE ||
+                       (which == SEND_SIDE && kind->reduces && task->operands[RECEIVE_SIDE].total &&
+                        buffers[SEND_SIDE].base == buffers[RECEIVE_SIDE].base));
+    call.sides[which] = side_even(is_in_place ? MPI_IN_PLACE : buffers[which].base,
+                                  (MPI_Count)count, kind->reduces ? basic->handle : MPI_BYTE);
+  }
+  return call;
 }
 
 /* The ranks' types may differ, so only all together can tell whether a huge call needs a copy. */
@@ -148,7 +179,8 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
   task->call = *call;
   task->kind = TASK_NATIVE;
   task->reason = comm->router.barred;
-  task->memo.is_valid = task->is_padded = false;
+  task->memo.is_valid = task->is_padded = task->is_packed = task->is_trial = false;
+  task->contest = NULL;
   if (comm->inter)
     return prepare_inter(comm, task);
   TRY(call_describe(call, form, comm->endpoint.comm, comm->rank, comm->size, &task->description));
@@ -167,7 +199,7 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
     return call_narrow(&task->call, comm->user, &task->copies);
   task->kind = route.kind == ROUTE_DIRECT ? TASK_DIRECT : TASK_OPERATION;
   if (route.kind == ROUTE_SCHEDULE)
-    return prepare_schedule(comm, task);
+    return adapt_prepare(comm, task);
   task->operation.buffers[AREA_OUTPUT].base = (char *)call->sides[RECEIVE_SIDE].buffer;
   remember(comm->rank, task);
   return 0;

@@ -22,6 +22,10 @@ struct task {
   enum task_kind kind;
   enum reason reason; /* if the MPI library has run it */
   bool is_padded;     /* the wrapper's helper has run it, as an alltoall */
+  bool is_packed;     /* the MPI library runs it on the operation's buffers */
+  bool is_measured, is_trial;
+  struct contest *contest; /* borrowed; that counts its calls, or NULL */
+  double trial_start;
   struct {
     bool is_valid;      /* a call that differs only in its buffers can run it as it is */
     size_t bytes[2];    /* that each side's own buffer spans */
@@ -40,6 +44,14 @@ struct task {
 
 /* Checks and routes the call. It communicates only for a blocking call. */
 int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task);
+
+/* The two ends of that, for a call that has been checked. */
+int task_prepare_schedule(remap_comm comm, const struct selection_key *key, struct task *task);
+int task_prepare_native(remap_comm comm, struct task *task);
+
+/* What a native task gives to MPI. */
+struct call task_native_call(const struct task *task);
+
 void task_destroy(struct task *task);
 
 /* Keeps the caller's datatypes alive until task_suspend(). */
@@ -55,10 +67,11 @@ int task_bind(int size, struct task *task);
 int task_pack(const struct task *task);
 int task_unpack(const struct task *task);
 
-/* The three that run a blocking call set *native_error, with nothing more to report, if MPI returns
+/* Those that run a blocking call set *native_error, with nothing more to report, if MPI returns
  * one. This one prepares a task for it, which *task then points to until the next call. */
 int task_run(remap_comm comm, const struct call *call, struct task **task, int *native_error);
 
+int task_run_native(remap_comm comm, const struct call *call, int *native_error);
 int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error);
 
 /* For a task that is prepared and packed, and is not native. */

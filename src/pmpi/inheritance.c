@@ -65,8 +65,8 @@ void inherited_settings_drop(MPI_Comm comm)
   /* A spawned job has the launcher's variables, but the files are not about it. */
   PMPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL)
-    is_inherited[SETTING_RECORD] = is_inherited[SETTING_PLACE] = is_inherited[SETTING_REPORT] =
-        true;
+    is_inherited[SETTING_SAVE_RULES] = is_inherited[SETTING_RECORD] = is_inherited[SETTING_PLACE] =
+        is_inherited[SETTING_REPORT] = true;
   PMPI_Allreduce(MPI_IN_PLACE, is_inherited, SETTING_COUNT, MPI_INT, MPI_MAX, comm);
   for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
     setting_format_variable(setting, sizeof variable, variable);

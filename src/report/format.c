@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "route/algorithm_spec.h"
+#include "route/selection.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -109,6 +109,32 @@ static int text_rows(const struct report *report, int ranks, struct text_buffer 
   return 0;
 }
 
+static double measured_bytes(const struct report_measurement *measurement)
+{
+  return measurement->collective == BARRIER ? 0
+                                            : (double)size_class_bytes(measurement->class_index);
+}
+
+static int text_measurements(const struct report *report, struct text_buffer *out)
+{
+  if (report->measurement_count)
+    TRY(text_append(out, "  %-20s %6s %11s %8s %12s %12s %11s  %s\n", "measured", "ranks",
+                    "bytes up to", "calls", "native, us", "remap, us", "saved, s", "kept"));
+  for (const struct report_measurement *it = report->measurements;
+       it < report->measurements + report->measurement_count; it++) {
+    const bool is_compared = it->native_seconds > 0;
+    struct word saved = {"-"};
+    if (is_compared)
+      (void)snprintf(saved.text, sizeof saved.text, "%s%.60s", it->saved_seconds < 0 ? "-" : "",
+                     word_of_seconds(fabs(it->saved_seconds), 6).text);
+    TRY(text_append(out, "  %-20s %6d %11.0f %8.0f %12s %12s %11s  %s\n",
+                    collective_name(it->collective), it->ranks, measured_bytes(it), it->calls,
+                    is_compared ? word_of_seconds(1e6 * it->native_seconds, 2).text : "-",
+                    word_of_seconds(1e6 * it->remap_seconds, 2).text, saved.text, it->kept));
+  }
+  return 0;
+}
+
 static int text_levels(const struct report *report, struct text_buffer *out)
 {
   bool headed = false;
@@ -188,6 +214,7 @@ int report_format_text(const struct report *report, int ranks, const struct mach
   TRY(text_append(out, "; set-up took %s s; times are means over the ranks\n",
                   word_of_seconds(report->setup_seconds / ranks, 6).text));
   TRY(text_rows(report, ranks, out));
+  TRY(text_measurements(report, out));
   TRY(text_levels(report, out));
   if (machine->hosts > 1)
     TRY(text_network(machine, out));
@@ -230,6 +257,24 @@ static void add_row(const struct report_row *row, int ranks, struct json *json)
   if (row->reason) {
     json_add_string(json, "reason", reason_name(row->reason));
     json_add_string(json, "explanation", reason_sentence(row->reason));
+  }
+  json_close(json, '}');
+}
+
+static void add_measurement(const struct report_measurement *measurement, struct json *json)
+{
+  json_open(json, NULL, '{');
+  json_add_string(json, "collective", collective_name(measurement->collective));
+  json_add_integer(json, "ranks", measurement->ranks);
+  json_add_integer(json, "hosts", measurement->hosts);
+  json_add_integer(json, "bytes", measured_bytes(measurement));
+  json_add_bool(json, "rounds", measurement->rounded);
+  json_add_integer(json, "calls", measurement->calls);
+  json_add_string(json, "kept", measurement->kept);
+  add_seconds(json, "remap_seconds", measurement->remap_seconds, 1);
+  if (measurement->native_seconds > 0) {
+    add_seconds(json, "native_seconds", measurement->native_seconds, 1);
+    json_add_real(json, "saved_seconds", round(measurement->saved_seconds * 1e9) / 1e9);
   }
   json_close(json, '}');
 }
@@ -298,6 +343,10 @@ int report_format_json(const struct report *report, int ranks, const struct mach
   json_open(&json, "collectives", '[');
   for (int i = 0; i < report->row_count; i++)
     add_row(&report->rows[i], ranks, &json);
+  json_close(&json, ']');
+  json_open(&json, "measured", '[');
+  for (int i = 0; i < report->measurement_count; i++)
+    add_measurement(&report->measurements[i], &json);
   json_close(&json, ']');
   add_levels(report, &json);
   if (machine->hosts > 0)

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "mpi/agreement.h"
+#include "route/rules_saving.h"
+#include "route/selection.h"
 #include "run/progress.h"
 
 #include <errno.h>
@@ -41,20 +43,55 @@ int report_prepare_path(const char *path, struct text_buffer *absolute)
   return check_writable(absolute->text);
 }
 
+static int choose_path(const struct settings *settings, enum setting setting, char path[PATH_MAX])
+{
+  AUTO(text_buffer_destroy) struct text_buffer absolute = {0};
+  TRY(settings_blame(settings, setting, report_prepare_path(settings->text[setting], &absolute)));
+  (void)snprintf(path, PATH_MAX, "%s", absolute.text);
+  return setting == SETTING_SAVE_RULES
+             ? settings_blame(settings, setting, rules_check_extensible(path))
+             : 0;
+}
+
+bool report_is_wanted(const struct settings *settings)
+{
+  bool on = false;
+  return settings->text[SETTING_REPORT] &&
+         (!text_to_switch(settings->text[SETTING_REPORT], &on) || on);
+}
+
 int report_create(const struct settings *settings, bool always, int rank, struct report **report)
 {
-  AUTO(text_buffer_destroy) struct text_buffer path = {0};
-  const char *value = settings->text[SETTING_REPORT];
   bool on = false;
-  const bool is_path = value && !text_to_switch(value, &on);
-  if (!is_path && !on && !always)
+  if (!always && !report_is_wanted(settings) && !settings->text[SETTING_SAVE_RULES])
     return 0;
-  if (is_path && rank == 0)
-    TRY(settings_blame(settings, SETTING_REPORT, report_prepare_path(value, &path)));
-  *report = memory_zeroed(1, sizeof **report + path.length + 1);
-  if (*report && path.text)
-    memcpy((*report)->path, path.text, path.length);
-  return *report ? 0 : ERROR_NO_MEM;
+  ALLOCATE(*report, 1);
+  (*report)->is_wanted = always || report_is_wanted(settings);
+  if (rank == 0 && report_is_wanted(settings) &&
+      !text_to_switch(settings->text[SETTING_REPORT], &on))
+    TRY(choose_path(settings, SETTING_REPORT, (*report)->path));
+  return rank == 0 && settings->text[SETTING_SAVE_RULES]
+             ? choose_path(settings, SETTING_SAVE_RULES, (*report)->rules_path)
+             : 0;
+}
+
+/* Communicators of the same shape add up, and the one with most calls speaks for them. */
+void report_add_measurement(struct report *report, const struct report_measurement *measurement)
+{
+  struct report_measurement *known = report->measurements, *end = known + report->measurement_count;
+  while (known < end &&
+         (known->collective != measurement->collective ||
+          known->class_index != measurement->class_index || known->ranks != measurement->ranks ||
+          known->hosts != measurement->hosts || known->rounded != measurement->rounded))
+    known++;
+  report->overflowed |= known == report->measurements + REPORT_MEASUREMENTS;
+  if (known == report->measurements + REPORT_MEASUREMENTS)
+    return;
+  const struct report_measurement before = *known;
+  report->measurement_count += known == end;
+  *known = before.calls > measurement->calls ? before : *measurement;
+  known->calls = before.calls + measurement->calls;
+  known->saved_seconds = before.saved_seconds + measurement->saved_seconds;
 }
 
 static const struct algorithm *row_algorithm_at(const struct report_row *row, int index)
@@ -106,6 +143,8 @@ static void merge(struct report *report, const struct report *other)
   report_add_levels(report, other->levels);
   if (!*report->trouble)
     memcpy(report->trouble, other->trouble, sizeof report->trouble);
+  for (int i = 0; i < other->measurement_count; i++)
+    report_add_measurement(report, &other->measurements[i]);
   for (int i = 0; i < other->row_count; i++) {
     struct report_row row = other->rows[i];
     row.variant.algorithm =
@@ -153,6 +192,38 @@ static int write_json(const struct report *report, int ranks, const struct machi
   return text_write_file(report->path, out.text, out.length);
 }
 
+static int compare_measurements(const void *left, const void *right)
+{
+  const struct report_measurement *a = left, *b = right;
+  return a->collective != b->collective ? (int)a->collective - (int)b->collective
+         : a->ranks != b->ranks         ? b->ranks - a->ranks
+                                        : a->class_index - b->class_index;
+}
+
+/* A rule cannot tell the ops apart, so only reductions that round make rules: others would change
+ * their bits. */
+static int save_rules(const struct report *report, const struct machine *machine)
+{
+  AUTO_FREE struct measured_rule *rules = NULL;
+  int count = 0;
+  ALLOCATE(rules, REPORT_MEASUREMENTS);
+  for (const struct report_measurement *it = report->measurements;
+       it < report->measurements + report->measurement_count; it++) {
+    if (collective_traits[it->collective].reduces && !it->rounded)
+      continue;
+    const size_t most = size_class_bytes(it->class_index);
+    const struct size_range bytes = {
+        it->class_index ? size_class_bytes(it->class_index - 1) + 1 : 0, most};
+    rules[count] = measured_rule_for(it->collective, it->ranks, it->hosts,
+                                     it->collective == BARRIER ? RANGE_FROM(0) : bytes);
+    TRY(spec_parse(it->collective, it->kept, &rules[count].rule.spec));
+    rules[count].bytes = it->collective == BARRIER ? 0 : most;
+    rules[count].seconds = rules[count].rule.spec.native ? it->native_seconds : it->remap_seconds;
+    count++;
+  }
+  return rules_extend_file(report->rules_path, rules, count, machine->described);
+}
+
 int report_deliver(struct report *report, MPI_Comm comm, const struct machine *machine)
 {
   AUTO(text_buffer_destroy) struct text_buffer out = {0};
@@ -161,6 +232,12 @@ int report_deliver(struct report *report, MPI_Comm comm, const struct machine *m
   TRY_MPI(PMPI_Comm_size(comm, &size));
   TRY(sum_at_first(report, comm, rank, size));
   if (rank != 0)
+    return 0;
+  qsort(report->measurements, (size_t)report->measurement_count, sizeof *report->measurements,
+        compare_measurements);
+  if (*report->rules_path && save_rules(report, machine))
+    (void)fprintf(stderr, "remap: warning: no rules are saved: %s\n", error_message());
+  if (!report->is_wanted)
     return 0;
   qsort(report->rows, (size_t)report->row_count, sizeof *report->rows, compare_rows);
   if (*report->path && !write_json(report, size, machine))

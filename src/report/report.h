@@ -10,6 +10,7 @@
 #include "route/reason.h"
 #include "settings/settings.h"
 
+#include <limits.h>
 #include <mpi.h>
 
 /* Each of a call's ranks adds its share of the call and of its bytes, and all of its time. */
@@ -31,7 +32,18 @@ struct report_level {
   double computed, computed_given; /* in the order that was used, and in the given one */
 };
 
-enum { REPORT_ROWS = 512 };
+/* What one contest has measured. Only the first rank of its communicator adds it. */
+struct report_measurement {
+  enum collective collective;
+  int class_index, ranks, hosts;
+  bool rounded;
+  char kept[80]; /* as a rule names it */
+  double calls;
+  double native_seconds, remap_seconds; /* of one call; the first is 0 if it was not timed */
+  double saved_seconds;                 /* in all calls, trials included; negative if lost */
+};
+
+enum { REPORT_ROWS = 512, REPORT_MEASUREMENTS = 256 };
 
 struct report {
   double setup_seconds;
@@ -40,13 +52,19 @@ struct report {
   char trouble[ERROR_MESSAGE_SIZE]; /* the cause of the first fault that made us fall back */
   struct report_program program;
   bool overflowed;
-  int row_count;
+  bool is_wanted; /* or else it only gathers the measurements for save-rules */
+  int measurement_count, row_count;
+  struct report_measurement measurements[REPORT_MEASUREMENTS];
   struct report_row rows[REPORT_ROWS];
-  char path[]; /* absolute, or empty for text on standard error */
+  /* At rank 0, and absolute. */
+  char path[PATH_MAX];       /* empty for text on standard error */
+  char rules_path[PATH_MAX]; /* or empty */
 };
 
-/* Leaves *report NULL unless the settings ask for one, or `always`. Rank 0 checks that it will be
- * able to write the file. The caller frees it. */
+bool report_is_wanted(const struct settings *settings);
+
+/* Leaves *report NULL unless the settings ask for one or for saved rules, or `always`. Rank 0
+ * checks that it will be able to write the file. The caller frees it. */
 int report_create(const struct settings *settings, bool always, int rank, struct report **report);
 
 /* MPI's clock, read without raising the caller's floating-point flags. */
@@ -61,6 +79,7 @@ static inline double report_clock(void)
 int report_prepare_path(const char *path, struct text_buffer *absolute);
 
 void report_add(struct report *report, struct report_row row);
+void report_add_measurement(struct report *report, const struct report_measurement *measurement);
 void report_add_levels(struct report *report, const struct report_level *levels);
 
 /* Sums the ranks' accounts, and lets rank 0 print or write them. Collective over a private

@@ -6,7 +6,7 @@
 #include "algs/algorithm.h"
 #include "base/text.h"
 
-enum { SPEC_RADIX_MOST = 1024 };
+enum { SPEC_RADIX_MOST = 1024, SPEC_SEGMENT_MOST = 1 << 30 };
 
 enum flatness { FLAT_ANY, FLAT_NO, FLAT_YES };
 

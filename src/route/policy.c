@@ -60,6 +60,15 @@ static int parse_rules(const char *path, char *text, int ranks, struct policy *p
   return 0;
 }
 
+static int parse_adaptation(const char *text, enum adaptation *adapt)
+{
+  static const char *const names[] = {"off", "exact", "all"};
+  for (*adapt = ADAPT_OFF; *adapt <= ADAPT_ALL; ++*adapt)
+    if (text_equal(text, names[*adapt]))
+      return 0;
+  return FAILURE(ERROR_INFO_VALUE, "'%.80s' is not valid; give exact, all or off", text);
+}
+
 int policy_create(const struct settings *settings, int ranks, file_reader *reader, void *context,
                   struct policy *policy)
 {
@@ -77,6 +86,8 @@ int policy_create(const struct settings *settings, int ranks, file_reader *reade
   TRY(fetch(settings, SETTING_MAPPER, order_path, reader, context, &order));
   TRY(fetch(settings, SETTING_RULES, rules_path, reader, context, &rules));
 
+  TRY(settings_blame(settings, SETTING_ADAPT,
+                     parse_adaptation(settings->text[SETTING_ADAPT], &policy->adapt)));
   for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
     TRY(settings_blame(
         settings, (enum setting)collective,

@@ -6,7 +6,11 @@
 #include "remap/model/cost.h"
 #include "route/rules.h"
 
+/* How far measurements may choose. `remap tune` alone asks for the last. */
+enum adaptation { ADAPT_OFF, ADAPT_EXACT, ADAPT_ALL, ADAPT_THOROUGHLY };
+
 struct policy {
+  enum adaptation adapt;
   struct links links;
   bool reproducible;
   int radix;      /* for specs without one of their own; or 0 */

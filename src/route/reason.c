@@ -4,6 +4,10 @@ static const struct {
   const char *name, *sentence;
 } reasons[REASON_COUNT] = {
     [REASON_ASKED] = {"asked", "A setting or a rule asks for the MPI library's own."},
+    [REASON_MEASURED] = {"measured",
+                         "The MPI library was being timed, or had proved to be as fast as remap."},
+    [REASON_NO_GAIN] =
+        {"no-gain", "On so short a nonblocking call, remap cannot gain what its request costs."},
     [REASON_INTERCOMM] = {"intercommunicator", "Intercommunicators are left to the MPI library."},
     [REASON_WARMING_UP] = {"warming-up",
                            "The communicator had not yet had enough calls or bytes to "

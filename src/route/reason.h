@@ -7,6 +7,8 @@
 enum reason {
   REASON_NONE,
   REASON_ASKED,
+  REASON_MEASURED,
+  REASON_NO_GAIN,
   /* A route of ours needs something that is not granted. */
   REASON_COUNTS,
   REASON_RETURNS_EARLY,

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 enum {
-  ROUTES_MOST = 3,
+  ROUTES_MOST = 4,
   /* Elements longer than this are worth a look at how many a rank takes in at once. */
   FINE_UNIT_BYTES = 1 << 10,
   WIDEST_RADIX = 64
@@ -74,6 +74,16 @@ static bool has_direct_route(const struct router *router, const struct call_trai
          router->ranks <= DIRECT_RANKS_MOST;
 }
 
+/* A request cannot be measured. Those that reduce for all ranks gain enough even if they are short.
+ */
+static bool is_request_too_short(const struct router *router, const struct call_traits *traits)
+{
+  const struct collective_traits *kind = &collective_traits[traits->collective];
+  return traits->form == FORM_NONBLOCKING && router->policy->adapt && router->hosts == 1 &&
+         traits->bytes <= SHORT_REQUEST_BYTES && !kind->sizes_unknown && !traits->beyond_mpi &&
+         (!kind->reduces || collective_has_root(traits->collective) || is_scan(traits->collective));
+}
+
 /* In the order of preference. If none is granted, the call is native. */
 static int list_routes(const struct router *router, const struct call_traits *traits,
                        struct route routes[ROUTES_MOST])
@@ -93,6 +103,9 @@ static int list_routes(const struct router *router, const struct call_traits *tr
   if (!asked->algorithm && !fixes_bits) {
     const bool warms_up = !traits->rounded && !collective_traits[traits->collective].sizes_unknown;
     needs |= needs_of_program(traits) | (warms_up ? NEED_WARM : 0);
+    /* It needs as much, so that a call which is not safe to take is reported as that. */
+    if (is_request_too_short(router, traits))
+      routes[count++] = (struct route){ROUTE_NATIVE, needs | NEED_MPI_CALL, REASON_NO_GAIN};
   }
   routes[count++] = (struct route){ROUTE_SCHEDULE, needs, REASON_NONE};
   if (has_direct_route(router, traits))
@@ -137,6 +150,7 @@ struct selection_key route_key(const struct router *router, const struct call_tr
                               *policy_spec(policy, router->hosts, collective, traits->bytes, NULL)),
       .alone = traits->form != FORM_BLOCKING || (returns_early(traits) && !may_search)};
   key.spec.native = false;
+  key.rounded = traits->rounded;
   key.shared = router->shares_memory && !collective_traits[collective].sizes_unknown &&
                !selection_leaves_copy_to_mpi(&key, traits->bytes);
   key.required |= traits->ordered ? KEEPS_ORDER : 0;
@@ -146,4 +160,36 @@ struct selection_key route_key(const struct router *router, const struct call_tr
   if (traits->form != FORM_BLOCKING && (collective == GATHERV || collective == SCATTERV))
     key.spec = spec_naming(collective, "linear");
   return key;
+}
+
+enum measuring route_measuring(const struct router *router, const struct call_traits *traits)
+{
+  const struct policy *policy = router->policy;
+  const struct algorithm_spec spec = policy_complete(
+      policy, *policy_spec(policy, router->hosts, traits->collective, traits->bytes, NULL));
+  const struct collective_traits *kind = &collective_traits[traits->collective];
+  if (!policy->adapt || router->ranks == 1 || policy->mapper != MAPPER_AUTO ||
+      !spec_equals(&spec, &(struct algorithm_spec){0}))
+    return NOT_MEASURED;
+  const bool all_wait =
+      !returns_early(traits) && !traits->has_empty_blocks && !is_scan(traits->collective);
+  /* The calls of one contest must all suit its routes, of which the MPI library may be one. */
+  const bool is_usual = router->grants & NEED_MPI_CALL ? !traits->user_op && !traits->beyond_mpi
+                                                       : !kind->reduces || traits->is_plain_sum;
+  return traits->form == FORM_BLOCKING && is_usual &&
+                 (all_wait || policy->adapt == ADAPT_THOROUGHLY)
+             ? MEASURED
+             : FOLLOWS_MEASURED;
+}
+
+/* The library gives MPI its packed buffers, which it can describe only if their blocks are equal.
+ */
+bool route_may_try_native(const struct router *router, const struct call_traits *traits)
+{
+  const enum collective collective = traits->collective;
+  const size_t longest = size_class_bytes(size_class(traits->bytes));
+  const size_t blocks =
+      collective_traits[collective].layout == LAYOUT_VECTOR ? 1 : (size_t)router->ranks;
+  return router->grants & NEED_MPI_CALL ||
+         (collective != ALLGATHERV && collective != REDUCE_SCATTER && longest <= INT_MAX / blocks);
 }

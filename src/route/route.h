@@ -13,7 +13,9 @@ enum {
   /* The ranks that a root serves through shared memory about as fast as a tree would. Assumed. */
   DIRECT_RANKS_MOST = 64,
   /* A call with so many bytes in all takes long enough to ask the other ranks about memory. */
-  HUGE_BYTES = 16 << 20
+  HUGE_BYTES = 16 << 20,
+  /* Inside a host, a generalized request costs more than we gain on so many bytes. Tuned. */
+  SHORT_REQUEST_BYTES = 4 << 10
 };
 
 enum call_form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
@@ -28,10 +30,11 @@ struct call_traits {
 
   /* Of a reduction. */
   bool user_op;
-  bool ordered;    /* the op is not commutative */
-  bool rounded;    /* the grouping of operands can change the result */
-  bool beyond_mpi; /* a predefined op on a derived type, which MPI libraries may refuse */
-  size_t unit;     /* the bytes that the op takes at a time */
+  bool ordered;      /* the op is not commutative */
+  bool rounded;      /* the grouping of operands can change the result */
+  bool beyond_mpi;   /* a predefined op on a derived type, which MPI libraries may refuse */
+  bool is_plain_sum; /* of numbers that every MPI library adds as we do */
+  size_t unit;       /* the bytes that the op takes at a time */
 };
 
 static inline bool call_is_huge(const struct call_traits *traits, int ranks)
@@ -62,6 +65,9 @@ enum route_kind {
   ROUTE_DIRECT    /* a short broadcast inside one host, from the root to each rank */
 };
 
+/* What a call has to do with the contest for its size. */
+enum measuring { NOT_MEASURED, FOLLOWS_MEASURED, MEASURED };
+
 struct route {
   enum route_kind kind;
   unsigned needs;
@@ -89,6 +95,13 @@ struct route route_choose(const struct router *router, const struct call_traits 
 
 /* What the call asks of the cache, if it runs a schedule. */
 struct selection_key route_key(const struct router *router, const struct call_traits *traits);
+
+/* For a call whose route is a schedule. */
+enum measuring route_measuring(const struct router *router, const struct call_traits *traits);
+
+/* Whether the MPI library could run a measured call, and keep all promises but the bits of a sum.
+ */
+bool route_may_try_native(const struct router *router, const struct call_traits *traits);
 
 /* One sentence on why the call takes this route. `asker` names what stood in for the collective's
  * setting, or is NULL. A schedule's variant was `chosen` from so many `candidates`. */

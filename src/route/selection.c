@@ -10,6 +10,20 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Links of half to four times the default rate, with up to eight times the latency. */
+const struct scenario plausible_scenarios[SCENARIOS] = {
+    {0, 0, false}, {-0.4, -1, false}, {0, 0.5, true}, {3, 0.5, true}, {7, 0.75, true}};
+
+bool selection_groups_alike(const struct selector *selector, const struct variant *a,
+                            const struct variant *b)
+{
+  const struct machine *machine = selector->machine;
+  if (selector->key.required & FIXED_TREE)
+    return a->collective == ALLREDUCE;
+  return variants_group_alike(
+      a, b, machine->notes[NOTE_UNEVEN_HOSTS] ? machine->ranks : machine->ranks / machine->hosts);
+}
+
 static struct variant apply_spec(struct variant variant, const struct algorithm_spec *spec)
 {
   struct fanout *fanout = &variant.fanout;
@@ -69,7 +83,9 @@ enum mapper selection_mapper(const struct selector *selector, const struct varia
     return MAPPER_NONE;
   if (!mapper_computes(mapper))
     return mapper;
-  return pattern == PATTERN_SHAPED || selector->key.alone ? MAPPER_HEURISTIC : mapper;
+  return pattern == PATTERN_SHAPED || selector->key.alone || selector->key.is_contender
+             ? MAPPER_HEURISTIC
+             : mapper;
 }
 
 static int radix_of(const struct variant *variant)
@@ -201,9 +217,11 @@ int selection_summarise(const struct selector *selector, const struct variant *v
 }
 
 struct segmentation selection_segmentation(const struct selector *selector,
-                                           const struct cost_summary *summary, int class_index)
+                                           const struct cost_summary *rated, int class_index)
 {
   const struct selection_key *key = &selector->key;
+  struct cost_summary in_scenario = *rated, *summary = &in_scenario;
+  in_scenario.scenario = selector->scenario;
   if (!summary->blocks)
     return (struct segmentation){SIZE_MAX, HUGE_VAL};
   if (collective_traits[key->collective].sizes_unknown)

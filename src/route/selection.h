@@ -48,13 +48,31 @@ struct selection_key {
   unsigned required; /* traits of the algorithm; KEEPS_ORDER makes ranks the positions */
   bool shared;       /* shared memory can be used */
   bool alone;        /* planning may not wait for another rank, so no search mapper runs */
+  bool rounded;      /* its bits depend on how the operands are grouped */
+  bool is_contender; /* its contest sees to agreement, and no search mapper runs */
 };
 
 struct selector {
   const struct policy *policy;   /* borrowed */
   const struct machine *machine; /* borrowed */
   struct selection_key key;
+  struct scenario scenario;
 };
+
+/* The networks that a job may meet where the model's is all that is known, the model's first. */
+enum { SCENARIOS = 5 };
+extern const struct scenario plausible_scenarios[SCENARIOS];
+
+/* Whether measurements must leave the key's bits as they are. */
+static inline bool selection_keeps_bits(const struct selector *selector)
+{
+  return selector->key.rounded &&
+         (selector->policy->adapt <= ADAPT_EXACT || selector->policy->reproducible);
+}
+
+/* Whether the key's calls give the same bits by either variant, in any fragments. */
+bool selection_groups_alike(const struct selector *selector, const struct variant *a,
+                            const struct variant *b);
 
 /* Lists the variants that the spec allows and that have the required traits. Where there is none,
  * it falls back to any algorithm that has them, and *fell_back says so. */
@@ -108,6 +126,6 @@ int selection_summarise(const struct selector *selector, const struct variant *v
 
 /* Its time is HUGE_VAL for a cost summary without blocks. */
 struct segmentation selection_segmentation(const struct selector *selector,
-                                           const struct cost_summary *summary, int class_index);
+                                           const struct cost_summary *rated, int class_index);
 
 #endif

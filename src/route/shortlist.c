@@ -222,19 +222,96 @@ static int rate_finalists(struct shortlist *list, int class_index, struct field 
   return 0;
 }
 
-int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
+int shortlist_pick_among(struct shortlist *list, int class_index, struct scenario scenario,
+                         const bool *allowed, const struct variant **best)
 {
-  const struct selector *selector = &list->selector;
   struct field field = {{0}, {0}, {0}};
   if (list->count > 1 && !list->screened)
     TRY(screen(list));
+  list->selector.scenario = scenario;
   for (int i = 0; i < list->count; i++) {
     if (list->screened)
-      field.rough[i] = selection_segmentation(selector, &list->rough[i], class_index).seconds;
+      field.rough[i] =
+          allowed && !allowed[i]
+              ? HUGE_VAL
+              : selection_segmentation(&list->selector, &list->rough[i], class_index).seconds;
     field.fine[i] = HUGE_VAL;
   }
-  TRY(rate_finalists(list, class_index, &field));
+  const int error = rate_finalists(list, class_index, &field);
   const int leader = find_leader(&field, list->count);
-  *best = leader < 0 ? NULL : &list->candidates[leader];
-  return 0;
+  list->selector.scenario = (struct scenario){0};
+  *best = leader < 0 || error ? NULL : &list->candidates[leader];
+  return error;
+}
+
+/* By candidate, its time in a scenario over the best one's. One whose bits depend on its fragments
+ * must keep those that the model gives it. */
+static void find_regrets(const struct shortlist *list, int class_index, struct scenario scenario,
+                         double *regrets)
+{
+  const size_t bytes = size_class_bytes(class_index);
+  struct selector selector = list->selector;
+  double least = HUGE_VAL;
+  selector.scenario = scenario;
+  for (int i = 0; i < list->count; i++) {
+    struct cost_summary summary = list->rough[i];
+    regrets[i] = selection_segmentation(&selector, &summary, class_index).seconds;
+    least = LESSER(least, regrets[i]);
+    if (!summary.blocks ||
+        selection_groups_alike(&selector, &list->candidates[i], &list->candidates[i]))
+      continue;
+    const size_t fragments =
+        DIVIDE_UP(bytes, selection_segmentation(&list->selector, &summary, class_index).fragment);
+    summary.scenario = scenario;
+    regrets[i] = cost_summary_predict(&summary, (double)bytes, (double)fragments);
+  }
+  for (int i = 0; i < list->count; i++)
+    regrets[i] /= least;
+}
+
+void shortlist_allow_alike(const struct shortlist *list, const struct variant *variant,
+                           bool *allowed)
+{
+  for (int i = 0; i < list->count; i++)
+    allowed[i] = &list->candidates[i] == variant ||
+                 selection_groups_alike(&list->selector, variant, &list->candidates[i]);
+}
+
+/* The candidate whose grouping loses least in its worst scenario, if measurements find the best of
+ * those that share it. Of near ties, the one that loses least in all. */
+static int find_safest(const struct shortlist *list, int class_index)
+{
+  double regrets[SCENARIOS][CANDIDATES_MAX];
+  rating safest = rating_of(HUGE_VAL, 0);
+  for (int scenario = 0; scenario < SCENARIOS; scenario++)
+    find_regrets(list, class_index, plausible_scenarios[scenario], regrets[scenario]);
+  for (int i = 0; i < list->count; i++) {
+    bool alike[CANDIDATES_MAX];
+    double worst = 0, sum = 0;
+    shortlist_allow_alike(list, &list->candidates[i], alike);
+    for (int scenario = 0; scenario < SCENARIOS; scenario++) {
+      double least = HUGE_VAL;
+      for (int other = 0; other < list->count; other++)
+        least = alike[other] ? LESSER(least, regrets[scenario][other]) : least;
+      worst = GREATER(worst, least);
+      sum += least;
+    }
+    safest = LESSER(safest, rating_of(worst + sum / SCENARIOS, i));
+  }
+  return GREATER(candidate_of(safest), 0);
+}
+
+int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
+{
+  const struct selector *selector = &list->selector;
+  const struct machine *machine = selector->machine;
+  const bool is_unknown = machine->hosts > 1 && machine->switch_source == SOURCE_ASSUMED;
+  bool allowed[CANDIDATES_MAX];
+  if (!is_unknown || selector->policy->adapt != ADAPT_EXACT || !selector->key.rounded ||
+      selector->key.spec.algorithm || list->count == 1)
+    return shortlist_pick_among(list, class_index, (struct scenario){0}, NULL, best);
+  if (!list->screened)
+    TRY(screen(list));
+  shortlist_allow_alike(list, &list->candidates[find_safest(list, class_index)], allowed);
+  return shortlist_pick_among(list, class_index, (struct scenario){0}, allowed, best);
 }

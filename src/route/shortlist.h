@@ -21,8 +21,18 @@ struct shortlist {
 void shortlist_init(const struct selector *selector, struct shortlist *list);
 void shortlist_destroy(struct shortlist *list);
 
-/* The fastest finalist, and of near ties the earliest; NULL if none suits the machine. */
+/* The fastest finalist in a scenario, and of near ties the earliest; NULL if none suits the
+ * machine. `allowed` is by candidate, or NULL for all. */
+int shortlist_pick_among(struct shortlist *list, int class_index, struct scenario scenario,
+                         const bool *allowed, const struct variant **best);
+
+/* The model's choice. Where measurements may not change the bits and the network is not known, it
+ * is the best of the grouping that risks least. */
 int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best);
+
+/* Allows one of the candidates, and those that give its bits. */
+void shortlist_allow_alike(const struct shortlist *list, const struct variant *variant,
+                           bool *allowed);
 
 /* Of a variant that has been picked. */
 static inline const struct cost_summary *shortlist_summary(const struct shortlist *list,

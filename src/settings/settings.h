@@ -21,6 +21,8 @@ enum setting {
   SETTING_RADIX,               /* auto (0), or 2 to 1024 */
   SETTING_SEGMENT,             /* auto (0), or bytes */
   SETTING_RULES,               /* a path */
+  SETTING_ADAPT,               /* src/route checks it */
+  SETTING_SAVE_RULES,          /* a path */
   SETTING_REPRODUCIBLE,        /* off */
   SETTING_SHARED_MEMORY,       /* on */
   SETTING_SHARED_MEMORY_LIMIT, /* bytes for each rank */

@@ -11,6 +11,7 @@
 #define TIME "a time such as 0.5us or 200ns"
 #define RATE "a rate such as 12.5GB/s (bytes), 100Gb/s or 100Gbit/s"
 
+/* clang-format off */
 static const struct setting_row rows[SETTING_COUNT] = {
     [SETTING_MAPPER] = {"mapper", KIND_WORD, "auto",
                         "a name from `remap list mappers`, or file:PATH",
@@ -21,6 +22,10 @@ static const struct setting_row rows[SETTING_COUNT] = {
                          "The longest message of a pipeline.", 1, 1 << 30},
     [SETTING_RULES] = {"rules", KIND_PATH, NULL, "a path",
                        "A file of rules that select algorithms.", 0, 0},
+    [SETTING_ADAPT] = {"adapt", KIND_WORD, "exact", "exact, all or off",
+                       "Where measurements may choose the route of a call.", 0, 0},
+    [SETTING_SAVE_RULES] = {"save-rules", KIND_PATH, NULL, "a path",
+                            "Write the measured winners to this rules file at the end.", 0, 0},
     [SETTING_REPRODUCIBLE] = {"reproducible", KIND_SWITCH, "off", ON_OR_OFF,
                               "Give reductions the same bits on any placement.", 0, 0},
     [SETTING_SHARED_MEMORY] = {"shared-memory", KIND_SWITCH, "on", ON_OR_OFF,
@@ -102,6 +107,7 @@ static const struct setting_row rows[SETTING_COUNT] = {
                          "Take the machine and the placement from this saved file.", 0, 0},
 
     FOR_EACH_COLLECTIVE(ALGORITHM)};
+/* clang-format on */
 
 const struct setting_row *setting_row(enum setting setting)
 {

@@ -73,7 +73,9 @@ static const struct algorithm *choose(const struct machine *machine, enum collec
   AUTO(shortlist_destroy) struct shortlist list;
   const struct variant *best = NULL;
   assert_success(policy_create(&settings, machine->ranks, NULL, NULL, &policy));
-  shortlist_init(&(struct selector){&policy, machine, {.collective = collective}}, &list);
+  shortlist_init(
+      &(struct selector){.policy = &policy, .machine = machine, .key = {.collective = collective}},
+      &list);
   assert_success(shortlist_pick(&list, size_class(bytes), &best));
   return best->algorithm;
 }

@@ -1,8 +1,9 @@
-/* Allreduce in fewer rounds than a reduce-scatter and an allgather over every tier take. Up to a
- * *base* tier the data is reduced to the chunks' owners. Above it, each owner gets the whole
- * partial result of every sibling group, which costs bytes but makes the way back down
- * unnecessary. */
+/* The multilevel allreduces. Up to a *base* tier the data is reduced to the chunks' owners. Above
+ * it, each owner gets the whole partial result of every sibling group, which costs bytes but makes
+ * the way back down unnecessary. */
 #include "algs/descriptions.h"
+
+#include "base/numbers.h"
 
 /* The groups of tier `base` that make up a group of `tier`. */
 static struct span base_groups(const struct hierarchy *hierarchy, int base, int tier, int group)
@@ -55,13 +56,51 @@ static void exchange_in_tier(struct schedule *schedule, const struct hierarchy *
   }
 }
 
+/* A reduce-scatter among a group's children. Each owner combines them from first to last, as above,
+ * so the bits do not depend on who owns a chunk. */
+static void share_out_in_tier(struct schedule *schedule, const struct hierarchy *hierarchy,
+                              int tier)
+{
+  const struct group_view view = hierarchy_view(hierarchy, tier, schedule->position);
+  const bool afresh = view.mine > 1;
+  struct chunk_ranges ranges;
+  hierarchy_chunk_ranges(hierarchy, tier - 1, schedule->position, &ranges);
+  schedule_round(schedule);
+  for (int index = 0; index < ranges.count; index++)
+    for (int turn = 1, range = chunk_range_first(&ranges, index); turn < view.children + afresh;
+         turn++) {
+      const int child = (view.mine + turn) % view.children;
+      schedule_add(schedule, SEND,
+                   hierarchy_chunk_owner(hierarchy, tier - 1, view.first_child + child, range),
+                   hierarchy_share(hierarchy, &view, child, range));
+    }
+  for (int child = 0; child < view.children; child++)
+    for (int index = 0; (child != view.mine || afresh) && index < ranges.count; index++) {
+      const int range = chunk_range_first(&ranges, index);
+      schedule_add(schedule,
+                   child > 0 ? APPEND
+                   : afresh  ? RECEIVE
+                             : PREPEND,
+                   hierarchy_chunk_owner(hierarchy, tier - 1, view.first_child + child, range),
+                   hierarchy_share(hierarchy, &view, view.mine, range));
+    }
+}
+
+/* Inside hosts, the copy that starting afresh takes would cost more than it is worth. */
 static void exchange_above(struct schedule *schedule, const struct hierarchy *hierarchy, int base)
 {
-  multilevel_spread_from(schedule, hierarchy, base);
+  multilevel_spread_from(schedule, hierarchy, LESSER(base, hierarchy->hosts));
   schedule_mirror(schedule, 0, true);
+  for (int tier = hierarchy->hosts + 1; tier <= base; tier++)
+    share_out_in_tier(schedule, hierarchy, tier);
   for (int tier = base + 1; tier <= hierarchy->top; tier++)
     exchange_in_tier(schedule, hierarchy, base, tier);
   multilevel_spread_from(schedule, hierarchy, base);
+}
+
+void multilevel_allreduce(struct schedule *schedule, const struct team *team)
+{
+  exchange_above(schedule, &team->hierarchy, team->hierarchy.top);
 }
 
 void exchange_allreduce(struct schedule *schedule, const struct team *team)

@@ -2,6 +2,7 @@
  * it on. Throughout, `request` is NULL for a blocking call. */
 #include "pmpi/calls/takeover.h"
 
+#include "core/adapt.h"
 #include "mpi/error.h"
 #include "pmpi/calls/held_ops.h"
 #include "pmpi/comm/observation.h"
@@ -112,8 +113,7 @@ static __attribute__((cold)) void recover(struct state *state, const struct call
 static __attribute__((cold)) void warn_of_rounding(const struct state *state, enum reason reason)
 {
   static atomic_flag warned = ATOMIC_FLAG_INIT;
-  const bool is_exact =
-      reason_is_safety(reason) || reason == REASON_ASKED || reason == REASON_WARMING_UP;
+  const bool is_exact = reason <= REASON_WARMING_UP;
   if (!is_exact && state->rank == 0 && state->size > 1 && !layer.observing &&
       !atomic_flag_test_and_set(&warned))
     (void)fprintf(stderr, "remap: warning: a reduction was left to the MPI library, so it may not "
@@ -173,6 +173,9 @@ int takeover_call(const struct call *call, MPI_Comm comm, MPI_Request *request)
   outcome.reason = route(state, call, request ? FORM_NONBLOCKING : FORM_BLOCKING, &description);
   if (layer.observing && (!outcome.reason || outcome.reason == REASON_WARMING_UP))
     outcome.reason = REASON_OBSERVING;
+  struct contest *contest = NULL;
+  if (!outcome.reason)
+    outcome.reason = adapt_find_reason(state->wrapper, &description.traits, &contest);
   struct held_op *op = NULL;
   if (!outcome.reason && description.traits.user_op && state->wrapper->threaded)
     (void)held_op_acquire(call->op, &op);
@@ -194,5 +197,7 @@ int takeover_call(const struct call *call, MPI_Comm comm, MPI_Request *request)
   /* The MPI library may refuse more than we do, such as a type that was never committed. */
   if (outcome.code != MPI_SUCCESS && outcome.reason && is_refusal(outcome.code))
     state->warm_up = before;
+  else if (contest)
+    contest_count_call(contest);
   return outcome.code;
 }

@@ -46,8 +46,10 @@ static int predict_gain(const struct observation *observation, enum collective c
   const double *measured = observation->seconds[collective];
   const struct policy plain = {.links = planning_wrapper->policy.links, .mapper = MAPPER_NONE};
   const struct selection_key key = {.collective = collective, .alone = true};
-  struct selector ours = {&planning_wrapper->policy, &planning_wrapper->machine, key};
-  const struct selector theirs = {&plain, &planning_wrapper->machine, key};
+  struct selector ours = {
+      .policy = &planning_wrapper->policy, .machine = &planning_wrapper->machine, .key = key};
+  const struct selector theirs = {
+      .policy = &plain, .machine = &planning_wrapper->machine, .key = key};
   double our_best[SIZE_CLASSES], their_best[SIZE_CLASSES], total = 0;
   for (int size = 0; size < SIZE_CLASSES; size++)
     total += measured[size];

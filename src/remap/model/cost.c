@@ -5,6 +5,14 @@
 
 #include <math.h>
 
+static struct round_cost round_in_scenario(const struct cost_summary *summary, size_t kind)
+{
+  struct round_cost round = summary->rounds[kind];
+  round.least += summary->scenario.more_latency * round.latency;
+  round.fixed += summary->scenario.more_latency * round.latency;
+  return round;
+}
+
 /* All the fragments that have a stage go through a stream's rounds together. Their cores set them
  * apart by the time of their messages, and that much of a round's latency is hidden. */
 static double predict_stream(const struct cost_summary *summary, double bytes, double fragments)
@@ -19,13 +27,13 @@ static double predict_stream(const struct cost_summary *summary, double bytes, d
   const double busy = per_byte > summary->link_per_byte ? summary->link_per_byte / per_byte : 1;
   const double core = together * summary->core_seconds / GREATER(rounds * busy, 1);
   for (size_t i = 0; i < summary->round_kinds; i++) {
-    const struct round_cost *round = &summary->rounds[i];
-    const double link = round->per_byte * fragment;
-    const double alone = GREATER(round->least, round->fixed + link);
-    const double shared = together * link + GREATER(round->fixed - core, 0);
-    passage += round->count * GREATER(GREATER(alone, shared), core / STREAM_CORE_SHARE);
-    lone_passage += round->count * alone;
-    latency += round->count * round->fixed;
+    const struct round_cost round = round_in_scenario(summary, i);
+    const double link = round.per_byte * fragment;
+    const double alone = GREATER(round.least, round.fixed + link);
+    const double shared = together * link + GREATER(round.fixed - core, 0);
+    passage += round.count * GREATER(GREATER(alone, shared), core / STREAM_CORE_SHARE);
+    lone_passage += round.count * alone;
+    latency += round.count * round.fixed;
   }
   const double steady =
       GREATER(fragments / together * busy * passage, bytes * summary->link_per_byte);
@@ -45,12 +53,12 @@ static double predict_pipeline(const struct cost_summary *summary, double bytes,
   const double fragment = bytes / fragments;
   double passage = 0, slowest = 0;
   for (size_t i = 0; i < summary->round_kinds; i++) {
-    const struct round_cost *round = &summary->rounds[i];
-    const double seconds = GREATER(round->least, round->fixed + round->per_byte * fragment);
-    passage += seconds * round->count;
+    const struct round_cost round = round_in_scenario(summary, i);
+    const double seconds = GREATER(round.least, round.fixed + round.per_byte * fragment);
+    passage += seconds * round.count;
     /* Fragments that are in one round together share its links, and wait out its latency
      * together. */
-    slowest = GREATER(slowest, round->fixed / PIPELINE_DEPTH + round->per_byte * fragment);
+    slowest = GREATER(slowest, round.fixed / PIPELINE_DEPTH + round.per_byte * fragment);
   }
   double period = GREATER(summary->link_per_byte * fragment, slowest);
   period = GREATER(period, passage * summary->stage_share / PIPELINE_STAGES);
@@ -60,8 +68,11 @@ static double predict_pipeline(const struct cost_summary *summary, double bytes,
 
 double cost_summary_predict(const struct cost_summary *summary, double bytes, double fragments)
 {
-  return (summary->stream ? predict_stream : predict_pipeline)(summary, bytes, fragments) +
-         UNHIDDEN_COPIES * bytes * summary->copy_per_byte + bytes * summary->risk_per_byte;
+  const double risk = summary->scenario.is_flat ? 0 : summary->risk_per_byte;
+  const double copies = UNHIDDEN_COPIES * bytes * summary->copy_per_byte;
+  bytes *= 1 - summary->scenario.less_per_byte;
+  return (summary->stream ? predict_stream : predict_pipeline)(summary, bytes, fragments) + copies +
+         bytes * risk;
 }
 
 double routing_risk(const struct variant *variant, const struct machine *machine)

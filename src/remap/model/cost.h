@@ -22,6 +22,13 @@ struct round_cost {
   double fixed;    /* seconds on top of the time on the busiest link... */
   double per_byte; /* ...which is this for each byte of a fragment */
   double count;
+  double latency; /* the part of the first two that a scenario changes */
+};
+
+/* A network unlike the model's. Zeroed, it is the model's. */
+struct scenario {
+  double more_latency, less_per_byte; /* as shares of the model's */
+  bool is_flat;                       /* it has no groups that nobody has described */
 };
 
 /* What a mapped algorithm costs, at any size. A *byte* is one of the vector or of one rank's
@@ -36,8 +43,9 @@ struct cost_summary {
       copy_per_byte;  /* seconds that the busiest core spends on taking in, packing and combining */
   double stage_share; /* of the rounds, the most that a position spans from its first to its last */
   enum streaming stream;
-  int blocks;        /* in a byte's worth of data; the figures below count these */
-  int buffer_blocks; /* in the largest buffer of the call */
+  struct scenario scenario; /* for which times are predicted */
+  int blocks;               /* in a byte's worth of data; the figures below count these */
+  int buffer_blocks;        /* in the largest buffer of the call */
   int largest_message, largest_network_message;
   int peak_sent;     /* inside its host, by any position in any round */
   int peak_messages; /* likewise */

@@ -14,7 +14,8 @@ static int add_rounds(struct cost_summary *summary, size_t *capacity, struct rou
 {
   for (size_t i = summary->round_kinds; i-- > 0 && i + 16 > summary->round_kinds;) {
     struct round_cost *kind = &summary->rounds[i];
-    if (kind->least == cost.least && kind->fixed == cost.fixed && kind->per_byte == cost.per_byte) {
+    if (kind->least == cost.least && kind->fixed == cost.fixed && kind->per_byte == cost.per_byte &&
+        kind->latency == cost.latency) {
       kind->count += cost.count;
       return 0;
     }
@@ -55,6 +56,7 @@ static int summarize(const struct meter *meter)
   struct cost_summary *summary = meter->summary;
   bool hosts_only = false;
   const bool streams = summary->stream;
+  summary->one_host = meter->machine->hosts == 1;
   const double stretch =
       meter->complete || streams || !meter->seen_count ? 0 : stretch_rounds(meter, &hosts_only);
   /* A stream's unseen rounds are like the others. */
@@ -64,6 +66,7 @@ static int summarize(const struct meter *meter)
   size_t capacity = 0;
   for (size_t i = 0; i < meter->seen_count; i++) {
     const struct worst *worst = &meter->seen[i];
+    const bool is_remote = worst->latency >= 2 * meter->model.link_latency;
     const double path = worst->latency + worst->overhead;
     const double unseen = streams && !meter->complete
                               ? worst->repeat * (meter->rounds - seen) / seen
@@ -77,9 +80,9 @@ static int summarize(const struct meter *meter)
     TRY(add_rounds(summary, &capacity,
                    (struct round_cost){GREATER(worst->core, path + worst->core_one_way),
                                        path + worst->core_in, per_block / summary->blocks,
-                                       worst->repeat + unseen}));
+                                       worst->repeat + unseen,
+                                       is_remote || summary->one_host ? worst->latency : 0}));
   }
-  summary->one_host = meter->machine->hosts == 1;
   summary->link_per_byte = meter->link_per_block / summary->blocks;
   if (meter->hidden_crossings > 0)
     summary->risk_per_byte = hidden_groups_risk(

@@ -66,6 +66,7 @@ static int reduction_prepare_basic(enum kernel_op op, const struct datatype *bas
   reduction->commutative = true;
   reduction->exact = basic->integral;
   reduction->unit = basic->size;
+  reduction->type = *basic;
   reduction->workspace_bytes = 0;
   reduction->kernel = kernel_find(op, basic->element, kernel_best_level());
   return reduction->kernel ? 0 : reduction_leave_to_mpi(ops[op].handle, basic, comm, reduction);

@@ -71,7 +71,8 @@ static void a_small_job_is_rated_as_all_its_messages_are(void **state)
                            : test_machine_regular(2, 3, 4, 1);
     POLICY policy = policy_of(seed % 3 ? "" : "mapper=none", machine.ranks);
     for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-      const struct selector selector = {&policy, &machine, {collective, .shared = seed % 2}};
+      const struct selector selector = {
+          .policy = &policy, .machine = &machine, .key = {collective, .shared = seed % 2}};
       const struct algorithm *algorithm = NULL;
       struct variant variant;
       for (int row = 0; (algorithm = algorithm_at(collective, row)); row++)
@@ -122,7 +123,10 @@ static void assert_chooses_well(const struct machine *machine, const char *setti
   POLICY policy = policy_of(settings, machine->ranks);
   struct regrets regrets = {0};
   for (int i = 0; i < COUNT_OF(collectives); i++)
-    add_regrets(&(struct selector){&policy, machine, {collectives[i], .shared = i % 2}}, &regrets);
+    add_regrets(&(struct selector){.policy = &policy,
+                                   .machine = machine,
+                                   .key = {collectives[i], .shared = i % 2}},
+                &regrets);
   print_message("%d ranks on %d hosts: %.3f on average, %.2f at worst\n", machine->ranks,
                 machine->hosts, regrets.sum / regrets.count, regrets.worst);
   assert_true(regrets.worst <= most);
@@ -177,7 +181,9 @@ static void a_sample_finds_the_busiest_ranks(void **state)
   static const char *const names[] = {"multilevel:radix=8:host-radix=3:flat=off",
                                       "multilevel:radix=8:host-radix=3:flat=on", "ring"};
   for (int i = 0; i < 2 * COUNT_OF(names); i++) {
-    struct selector selector = {&policy, &machine, {.collective = i % 2 ? ALLREDUCE : ALLGATHER}};
+    struct selector selector = {.policy = &policy,
+                                .machine = &machine,
+                                .key = {.collective = i % 2 ? ALLREDUCE : ALLGATHER}};
     struct variant variants[CANDIDATES_MAX];
     bool fell_back = false;
     assert_success(spec_parse(selector.key.collective, names[i / 2], &selector.key.spec));
@@ -200,7 +206,8 @@ static void a_choice_does_not_depend_on_earlier_ones(void **state)
   (void)state;
   MACHINE machine = uneven_switches((const int[]){5, 11, 3, 0}, 24, NULL);
   POLICY policy = policy_of("", machine.ranks);
-  const struct selector selector = {&policy, &machine, {.collective = ALLREDUCE}};
+  const struct selector selector = {
+      .policy = &policy, .machine = &machine, .key = {.collective = ALLREDUCE}};
   AUTO(shortlist_destroy) struct shortlist used;
   shortlist_init(&selector, &used);
   for (int class_index = 100; class_index >= 0; class_index -= 5) {

@@ -199,7 +199,8 @@ static void auto_takes_the_candidate_rated_best(void **state)
   (void)state;
   AUTO(machine_destroy) struct machine machine = test_machine_regular(2, 2, 3, 1);
   AUTO(policy_destroy) struct policy policy = policy_of("mapper=heuristic", machine.ranks);
-  const struct selector selector = {&policy, &machine, {.collective = ALLREDUCE}};
+  const struct selector selector = {
+      .policy = &policy, .machine = &machine, .key = {.collective = ALLREDUCE}};
   struct variant all[CANDIDATES_MAX];
   bool fell_back = false;
   const int count = selection_list(&selector, all, &fell_back);

@@ -262,7 +262,7 @@ static int measure(const struct selector *selector, const struct listing *listin
     const double path = worst.latency + worst.overhead;
     summary->rounds[summary->round_kinds++] =
         (struct round_cost){GREATER(worst.core, path + worst.core_one_way), path + worst.core_in,
-                            worst.per_block / summary->blocks, letter->repeat};
+                            worst.per_block / summary->blocks, letter->repeat, 0};
     worst = (struct worst){0};
   }
   sum_gauges(selector, listing, gauges, summary);

@@ -23,9 +23,9 @@ void timer_destroy(struct timer *timer)
   free(timer);
 }
 
-double timer_sample(struct timer *timer, remap_comm comm, int calls)
+void timer_call(struct timer *timer, remap_comm comm)
 {
-  return batch_time(&timer->workload, comm, calls, &timer->cursor) / calls;
+  batch_run_call(&timer->workload, workload_next(&timer->workload, &timer->cursor), comm);
 }
 
 double timer_now(void)

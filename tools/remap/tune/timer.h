@@ -11,8 +11,8 @@ struct timer;
 struct timer *timer_create(int collective, size_t bytes);
 void timer_destroy(struct timer *timer);
 
-/* The seconds that the slowest rank takes for each of so many calls. */
-double timer_sample(struct timer *timer, remap_comm comm, int calls);
+/* Makes one call, which the wrapper may time. */
+void timer_call(struct timer *timer, remap_comm comm);
 
 /* The seconds since the first call of this, on the rank for which they are most. */
 double timer_now(void);

@@ -1,6 +1,8 @@
 /* remap tune */
 #include "tools/remap/tune/tune.h"
 #include "tools/remap/command.h"
+#include "tools/remap/output/document.h"
+#include "tools/remap/output/output.h"
 #include "tools/remap/output/terminal.h"
 
 #include "base/memory.h"
@@ -62,6 +64,7 @@ static int read_flags(const struct invocation *invocation, struct tune_request *
     TRY(word_list_split(&sizes, DEFAULT_SIZES));
   for (size_t i = 0; i < sizes.count; i++)
     TRY(add_size(sizes.words[i], request));
+  request->for_drop_in = flag_text(invocation, "drop-in");
   request->seconds = DEFAULT_SECONDS;
   REQUIRE(!time || (text_to_seconds(time, &request->seconds) && request->seconds > 0), ERROR_USAGE,
           "--time: '%.80s' is not a number of seconds above 0", time);
@@ -108,31 +111,31 @@ static const struct column candidate_columns[] = {{"collective", NULL, UNIT_TEXT
                                                   {"stage", NULL, UNIT_TEXT},
                                                   {0}};
 
-static int add_choice(const struct contest *contest, struct table *table)
+static int add_choice(const struct tuned_size *size, struct table *table)
 {
   AUTO(text_buffer_destroy) struct text_buffer name = {0};
-  const struct contender *winner = contest->winner, *native = &contest->contenders[1];
-  if (winner)
-    TRY(spec_write(&winner->spec, &name));
+  const struct contest *contest = size->contest;
+  if (contest)
+    TRY(spec_write(&size->measured.rule.spec, &name));
   return TABLE_ADD(
-      table, {.text = collective_name(contest->collective)}, {.number = (double)contest->bytes},
-      {.number = winner && native->spec.native ? native->median : NAN},
-      {.number = winner ? contest->contenders->median : NAN},
-      {.number = winner ? winner->median : NAN}, {.text = name.text}, {.text = contest->skipped});
+      table, {.text = collective_name(size->measured.rule.collective)},
+      {.number = (double)size->measured.bytes},
+      {.number = contest && contest_native(contest) ? contest_native(contest)->least : NAN},
+      {.number = contest ? contest->contenders->least : NAN},
+      {.number = contest ? size->measured.seconds : NAN}, {.text = name.text},
+      {.text = size->skipped});
 }
 
-static int add_candidates(const struct contest *contest, struct table *table)
+static int add_candidates(const struct tuned_size *size, struct table *table)
 {
-  for (const struct contender *it = contest->contenders; it < contest->contenders + contest->count;
-       it++) {
+  for (int i = 0; size->contest && i < size->contest->count; i++) {
     AUTO(text_buffer_destroy) struct text_buffer name = {0};
-    if (!it->samples)
-      continue;
+    const struct contender *it = &size->contest->contenders[i];
     TRY(spec_write(&it->spec, &name));
-    TRY(TABLE_ADD(table, {.text = collective_name(contest->collective)},
-                  {.number = (double)contest->bytes}, {.text = name.text}, {.number = it->median},
-                  {.number = it->samples},
-                  {.text = it->running && contest->winner ? "final" : "heats"}));
+    TRY(TABLE_ADD(table, {.text = collective_name(size->measured.rule.collective)},
+                  {.number = (double)size->measured.bytes}, {.text = name.text},
+                  {.number = it->least}, {.number = it->tries},
+                  {.text = it->is_running ? "final" : "heats"}));
   }
   return 0;
 }
@@ -147,9 +150,9 @@ static int print_results(const struct tuning *tuning, struct document *document)
   TRY(TABLE_ADD(&facts, {.number = machine->ranks}, {.number = machine->hosts},
                 {.text = machine->described ? "described" : "real"}, {.number = tuning->seconds},
                 {.text = tuning->path}));
-  for (int i = 0; i < tuning->contest_count; i++) {
-    TRY(add_choice(&tuning->contests[i], &choices));
-    TRY(add_candidates(&tuning->contests[i], &candidates));
+  for (int i = 0; i < tuning->count; i++) {
+    TRY(add_choice(&tuning->sizes[i], &choices));
+    TRY(add_candidates(&tuning->sizes[i], &candidates));
   }
   document->binding = machine->described ? NULL : "as launched";
   document->rates = machine->rates;
@@ -163,14 +166,17 @@ static int print_results(const struct tuning *tuning, struct document *document)
 /* The results are shown even if they cannot be saved. */
 static int conclude(const struct tuning *tuning, struct document *document)
 {
+  AUTO_FREE struct measured_rule *rules = NULL;
   int measured = 0;
-  for (int i = 0; i < tuning->contest_count; i++)
-    measured += tuning->contests[i].winner != NULL;
+  ALLOCATE(rules, tuning->count + 1);
+  for (int i = 0; i < tuning->count; i++)
+    if (tuning->sizes[i].contest)
+      rules[measured++] = tuning->sizes[i].measured;
   TRY(print_results(tuning, document));
   REQUIRE(measured, ERROR_OTHER,
           "nothing was measured, and %s is unchanged; give more --time or smaller --sizes",
           tuning->path);
-  TRY(tune_write_file(tuning));
+  TRY(rules_extend_file(tuning->path, rules, measured, tuning->comm->machine.described));
   if (document->text)
     printf("\nWrote %d rule%s to %s; set REMAP_RULES to that file.\n", measured,
            measured == 1 ? "" : "s", tuning->path);
@@ -188,9 +194,12 @@ static int prepare(const struct invocation *invocation, int rank, struct tune_re
   REQUIRE(ranks > 1, ERROR_USAGE,
           "one rank has nothing to tune; start this as the application is started, such as "
           "`mpirun -n 64 remap tune`");
-  if (rank == 0)
-    TRY(tune_check_file(tuning->path));
-  ALLOCATE(tuning->contests, COLLECTIVE_COUNT * request->size_count);
+  if (rank == 0) {
+    AUTO(output_destroy) struct output output = {0};
+    TRY(output_open(tuning->path, &output));
+    TRY(rules_check_extensible(tuning->path));
+  }
+  ALLOCATE(tuning->sizes, COLLECTIVE_COUNT * request->size_count);
   TRY(environment_export_flags(&invocation->settings));
   return environment_set("REMAP_RULES", ""); /* old rules must not steer the auto that is timed */
 }
@@ -199,7 +208,7 @@ static void tuning_destroy(struct tuning *tuning)
 {
   if (tuning->comm)
     comm_destroy(tuning->comm);
-  free(tuning->contests);
+  free(tuning->sizes);
 }
 
 static int tune_job(const struct invocation *invocation, int rank)
@@ -212,7 +221,7 @@ static int tune_job(const struct invocation *invocation, int rank)
   TRY(comm_create(MPI_COMM_WORLD, MPI_INFO_NULL, &tuning.comm));
   if (rank == 0)
     warn_of_machine(&tuning.comm->machine);
-  TRY(tune_measure(&request, &tuning));
+  tune_measure(&request, &tuning);
   return rank == 0 ? conclude(&tuning, &document) : 0;
 }
 
@@ -232,6 +241,7 @@ static const struct flag flags[] = {
     {"collectives", "LIST", "Names, or all (default: all whose ranks share a byte count)."},
     {"sizes", "LIST", "Bytes of the vector or of one block (default: " DEFAULT_SIZES ")."},
     {"time", "SECONDS", "How long to measure at most (default: 60)."},
+    {"drop-in", NULL, "Leave out the calls that are not safe for the drop-in to take."},
     {"json", NULL, JSON_HELP},
     {0}};
 
@@ -241,7 +251,7 @@ const struct command tune_command = {
     .synopsis = "[FLAGS]",
     .description =
         "Start this under the launcher, with the ranks placed as the application's are. It times\n"
-        "auto, the MPI library and each algorithm with its promising fan-outs and segments, and\n"
+        "auto, the MPI library and each algorithm with its most promising fan-out, and\n"
         "puts rules for this number of ranks and hosts at the top of a rules file. Your own lines\n"
         "and the rules for other shapes stay.\n",
     .examples = "  mpirun -n 64 remap tune --output my.rules\n"
