@@ -386,15 +386,16 @@ REMAP_API int remap_comm_explain(remap_comm comm, const char *collective, MPI_Co
                                  remap_explanation *explanation);
 
 typedef enum remap_counter {
-  REMAP_COUNTER_HITS,         /* calls that found their plan in the cache */
-  REMAP_COUNTER_MISSES,       /* calls that had to make one */
-  REMAP_COUNTER_EVICTIONS,    /* plans dropped to keep within the `cache-size` setting */
-  REMAP_COUNTER_PLANS,        /* plans in the cache now */
-  REMAP_COUNTER_MAPPER_RUNS,  /* orders computed by a mapper, rather than derived or reused */
-  REMAP_COUNTER_SETUP_NS,     /* nanoseconds spent on creation and on misses */
-  REMAP_COUNTER_NATIVE_CALLS, /* calls passed to the MPI library */
-  REMAP_COUNTER_SHARED_BYTES, /* bytes sent through shared memory */
-  REMAP_COUNTER_SCRATCH_BYTES /* working memory that blocking calls hold now */
+  REMAP_COUNTER_HITS,          /* calls that found their plan in the cache */
+  REMAP_COUNTER_MISSES,        /* calls that had to make one */
+  REMAP_COUNTER_EVICTIONS,     /* plans dropped to keep within the `cache-size` setting */
+  REMAP_COUNTER_PLANS,         /* plans in the cache now */
+  REMAP_COUNTER_MAPPER_RUNS,   /* orders computed by a mapper, rather than derived or reused */
+  REMAP_COUNTER_SETUP_NS,      /* nanoseconds spent on creation and on misses */
+  REMAP_COUNTER_NATIVE_CALLS,  /* calls passed to the MPI library */
+  REMAP_COUNTER_SHARED_BYTES,  /* bytes sent through shared memory */
+  REMAP_COUNTER_SCRATCH_BYTES, /* working memory that blocking calls hold now */
+  REMAP_COUNTER_TRIALS         /* calls that were timed to choose a route; the same on all ranks */
 } remap_counter;
 
 /* Reads one of this rank's counters. Local. */

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@functools.cache
 def find_tool(bench: Path, builds: bool) -> Path:
     """The remap tool that belongs to a remap-bench."""
     make = ["cmake", "--build", str(bench.parents[1]), "--target", "remap-cli"]

@@ -31,7 +31,7 @@ MODEL = (
     *(f"--cfg=smpi/{overhead}:0:2e-7:0" for overhead in ("os", "ois", "or")),
 )
 # For remap's own set-up. The selectors' first broadcast costs the simulator p * p messages.
-PLAIN_SETUP = ("--cfg=smpi/bcast:binomial_tree", "--cfg=smpi/allgather:bruck")
+PLAIN_SETUP = {"bcast": "--cfg=smpi/bcast:binomial_tree", "allgather": "--cfg=smpi/allgather:bruck"}
 VERIFIED_BYTES = 256 << 20  # all ranks live in one process; beyond this they share their buffers
 
 
@@ -96,8 +96,9 @@ def simulate(
         command += ["--log=root.thres:error"]
         if variants == ["native"]:  # only libremap has globals, and a copy for each rank is slow
             command.append("-no-privatize")
-        elif not options:
-            command += PLAIN_SETUP
+        else:
+            tried = cells[0].collective if options else ""
+            command += [option for name, option in PLAIN_SETUP.items() if name != tried]
         command.append(str(Path(bench).resolve()))
         if not arguments.no_network:
             command.append(f"--set=network={folder}/topology.conf")

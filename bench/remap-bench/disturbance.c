@@ -17,11 +17,14 @@ static void pause_for(double nanoseconds)
 
 #ifdef REMAP_SIMGRID
 /* Reading the clock is the only moment inside a call at which a simulated rank can be stopped. */
-double MPI_Wtime(void)
+int __real_smpi_clock_gettime(clockid_t clock, struct timespec *now);
+int __wrap_smpi_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_smpi_clock_gettime(clockid_t clock, struct timespec *now)
 {
-  if (stall > 0)
+  if (stall > 0 && clock == CLOCK_MONOTONIC)
     pause_for(stall);
-  return PMPI_Wtime();
+  return __real_smpi_clock_gettime(clock, now);
 }
 #endif
 

@@ -19,12 +19,17 @@ static int choose_batch(struct workload *workload, remap_comm wrapper, struct cu
   return calls;
 }
 
+static long long read_counter(remap_comm wrapper, remap_counter counter)
+{
+  long long value = 0;
+  if (wrapper)
+    remap_comm_get_counter(wrapper, counter, &value);
+  return value;
+}
+
 static double setup_seconds(remap_comm wrapper)
 {
-  long long nanoseconds = 0;
-  if (wrapper)
-    remap_comm_get_counter(wrapper, REMAP_COUNTER_SETUP_NS, &nanoseconds);
-  return (double)nanoseconds * 1e-9;
+  return (double)read_counter(wrapper, REMAP_COUNTER_SETUP_NS) * 1e-9;
 }
 
 static double off_host_bytes(remap_comm wrapper)
@@ -72,6 +77,23 @@ static void warm_up(const struct options *options, struct workload *workload, re
   result->wrong = workload->manner.verify && batch_combine(!right, MPI_MAX) > 0;
 }
 
+/* Calls until remap has chosen its route, and checks that one too. The drop-in does not tell when.
+ */
+static void await_trials(const struct variants *variants, struct workload *workload,
+                         remap_comm wrapper, struct cursor *cursor, struct result *result)
+{
+  enum { QUIET_CALLS = 2, DROP_IN_CALLS = 40 };
+  if (!wrapper && !variants->has_pmpi)
+    return;
+  for (long long trials = -1; trials < read_counter(wrapper, REMAP_COUNTER_TRIALS);) {
+    trials = read_counter(wrapper, REMAP_COUNTER_TRIALS);
+    batch_time(workload, wrapper, (wrapper ? QUIET_CALLS : DROP_IN_CALLS) * workload->call_count,
+               cursor);
+  }
+  const bool right = run_is_right(workload, workload_next(workload, cursor), wrapper);
+  result->wrong |= batch_combine(!right, MPI_MAX) > 0;
+}
+
 static void describe(const struct options *options, const struct workload *workload,
                      const struct variant *variant, struct result *result)
 {
@@ -115,8 +137,10 @@ void measure(const struct options *options, struct workload *workload,
   for (size_t v = 0; v < count; v++) {
     const struct variant *variant = &variants->items[v];
     results[v] = (struct result){.batch = options->batch};
-    cursors[v].root = options->root;
+    cursors[v] = (struct cursor){.root = options->root, .by_pmpi = variant->by_pmpi};
     warm_up(options, workload, variant->wrapper, &cursors[v], &results[v]);
+    if (options->awaits_trials && options->warmups)
+      await_trials(variants, workload, variant->wrapper, &cursors[v], &results[v]);
     describe(options, workload, variant, &results[v]);
     if (!options->batch)
       results[v].batch = choose_batch(workload, variant->wrapper, cursors[v]);

@@ -18,6 +18,7 @@ const char options_help[] =
     "                          multiples of 8, since the data are doubles\n"
     "  -v, --variants LIST     what to compare                           [native,auto]\n"
     "                            native      the MPI library, called directly\n"
+    "                            pmpi        the same by its PMPI_ names, past `remap run`\n"
     "                            drop-in     what the drop-in takes by default, after its warm-up\n"
     "                            all         native, auto, and each algorithm with each mapper\n"
     "                            ALGORITHM[@MAPPER][+SETTING=VALUE]...  such as auto, ring@none,\n"
@@ -26,6 +27,7 @@ const char options_help[] =
     "  -n, --samples N         timings of each variant at each size      [15; SimGrid 1]\n"
     "  -b, --batch N           calls back to back in a timing            [1 ms worth; SimGrid 1]\n"
     "  -w, --warmups N         untimed calls first, each verified        [2; SimGrid 1]\n"
+    "                          on real hardware, remap's trials follow, also untimed;\n"
     "                          with --no-verify, 0 only plans the call\n"
     "      --disturb NS        for calls of this many nanoseconds: in the untimed ones, ranks "
     "come\n"
@@ -33,6 +35,7 @@ const char options_help[] =
     "  -r, --root RANK|rotate  the root, or the next rank at every call  [0]\n"
     "      --touch             write the inputs before each call and read the results after it,\n"
     "                          as a program does; the times include that\n"
+    "      --nonblocking       start each call, and then wait for it\n"
     "      --vary              change the size at every call, between half and all of it\n"
     "      --uneven            blocks of 0.5, 1 and 1.5 times the size, where counts are arrays\n"
     "      --no-verify         do not check results; under SimGrid all ranks then share buffers\n"
@@ -144,7 +147,7 @@ static bool read_count(struct options *options, const char *name, int least, int
   return true;
 }
 
-enum { TOUCH = 256, VARY, UNEVEN, NO_VERIFY, CSV, DISTURB };
+enum { TOUCH = 256, VARY, UNEVEN, NO_VERIFY, CSV, DISTURB, NONBLOCKING };
 
 static bool apply(struct options *options, int option, const char *word)
 {
@@ -170,6 +173,9 @@ static bool apply(struct options *options, int option, const char *word)
     return read_count(options, "disturb", 1, &options->disturbance);
   case TOUCH:
     options->manner.touch = true;
+    return true;
+  case NONBLOCKING:
+    options->manner.nonblocking = true;
     return true;
   case VARY:
     options->manner.vary = true;
@@ -206,6 +212,7 @@ bool options_parse(int argc, char **argv, struct options *options)
       {"root", required_argument, NULL, 'r'},
       {"disturb", required_argument, NULL, DISTURB},
       {"touch", no_argument, NULL, TOUCH},
+      {"nonblocking", no_argument, NULL, NONBLOCKING},
       {"vary", no_argument, NULL, VARY},
       {"uneven", no_argument, NULL, UNEVEN},
       {"no-verify", no_argument, NULL, NO_VERIFY},
@@ -216,7 +223,8 @@ bool options_parse(int argc, char **argv, struct options *options)
 #ifdef REMAP_SIMGRID
   *options = (struct options){.samples = 1, .warmups = 1, .batch = 1, .manner.verify = true};
 #else
-  *options = (struct options){.samples = 15, .warmups = 2, .manner.verify = true};
+  *options =
+      (struct options){.samples = 15, .warmups = 2, .awaits_trials = true, .manner.verify = true};
 #endif
   for (int option; (option = getopt_long(argc, argv, ":c:s:v:e:n:b:w:r:h", names, NULL)) != -1;)
     if (!apply(options, option, argv[optind - 1]))

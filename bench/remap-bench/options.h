@@ -20,7 +20,7 @@ struct options {
   int batch;       /* 0: as many calls as take about a millisecond */
   int root;
   struct manner manner;
-  bool csv, help;
+  bool awaits_trials, csv, help;
   char complaint[256]; /* why the command line was refused */
 };
 

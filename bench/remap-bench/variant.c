@@ -70,7 +70,9 @@ static bool add(struct variants *variants, const struct options *options, const 
   if (snprintf(variant->name, sizeof variant->name, "%s%s", name, suffix) >=
       (int)sizeof variant->name)
     return REFUSE(variants, "a variant is longer than %zu characters", sizeof variant->name - 1);
-  if (!strcmp(name, "native"))
+  variant->by_pmpi = !strcmp(name, "pmpi");
+  variants->has_pmpi |= variant->by_pmpi;
+  if (!strcmp(name, "native") || variant->by_pmpi)
     return true;
 
   MPI_Info info;

@@ -6,13 +6,15 @@
 
 struct variant {
   char name[256];
-  remap_comm wrapper;    /* owned; REMAP_COMM_NULL for the MPI library */
+  remap_comm wrapper; /* owned; REMAP_COMM_NULL for the MPI library */
+  bool by_pmpi;
   double create_seconds; /* on this rank */
 };
 
 struct variants {
   struct variant *items; /* owned */
   int count;
+  bool has_pmpi; /* so the drop-in may have the MPI_ names */
   char complaint[1024];
 };
 

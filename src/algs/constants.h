@@ -137,8 +137,10 @@ enum {
   CALLS_PER_TRIAL = 200,
   LOOKS_THAT_SPREAD = 5
 };
-#define CLEAR_LOSS 2.0 /* times the leader's time, in a single try */
-#define TIE 0.02       /* of the leader's time */
+#define CLEAR_LOSS 2.0      /* times the leader's time, in a single try */
+#define COLD_SECONDS 10e-6  /* and so much more */
+#define YARDSTICK_NOISE 0.1 /* of its time */
+#define TIE 0.02            /* of the leader's time */
 /* Within this multiple of the best time, the drop-in takes the MPI library. */
 #define NATIVE_MARGIN 1.04
 /* What a generalized request costs more than one of Open MPI's own. */

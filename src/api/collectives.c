@@ -5,12 +5,11 @@
 #include "base/floating_point.h"
 
 static __attribute__((cold, noinline)) void account(remap_comm comm, const struct task *task,
-                                                    double start)
+                                                    long long nanoseconds)
 {
   DEFAULT_FLOATING_POINT;
-  const double seconds = MPI_Wtime() - start;
   struct report_row row = report_task_row(comm, task);
-  row.seconds = seconds;
+  row.seconds = 1e-9 * (double)nanoseconds;
   report_add(comm->report, row);
 }
 
@@ -19,12 +18,12 @@ static int run(remap_comm comm, const char *function, const struct call *call, s
 {
   if (!comm)
     return comm_report(comm, function, FAILURE(ERROR_COMM, "the wrapper is REMAP_COMM_NULL"));
-  const double start = comm->report ? report_clock() : 0;
+  const long long start = comm->report ? clock_nanoseconds() : 0;
   int native_error = MPI_SUCCESS;
   const int error =
       task ? task_execute(comm, task, &native_error) : task_run(comm, call, &task, &native_error);
   if (comm->report && !error && !native_error)
-    account(comm, task, start);
+    account(comm, task, clock_nanoseconds() - start);
   return native_error ? error_from_native(function, native_error)
                       : comm_report(comm, function, error);
 }

@@ -109,6 +109,7 @@ static int get_counter(remap_comm comm, remap_counter counter, long long *value)
       [REMAP_COUNTER_NATIVE_CALLS] = comm->native_calls,
       [REMAP_COUNTER_SHARED_BYTES] = (long long)endpoint_shared_bytes(&comm->endpoint, comm->size),
       [REMAP_COUNTER_SCRATCH_BYTES] = (long long)scratch_bytes(comm),
+      [REMAP_COUNTER_TRIALS] = comm->trials,
   };
   REQUIRE((size_t)counter < sizeof values / sizeof *values, ERROR_ARG, "%d is no counter",
           (int)counter);

@@ -12,9 +12,9 @@
 
 /* The allreduce gives the largest of each. */
 struct news {
-  double seconds; /* of the trial before */
-  double has_failed;
-  double lesson, negated_lesson;
+  long long nanoseconds; /* of the trial before */
+  long long has_failed;
+  long long lesson, negated_lesson;
 };
 
 static struct decision_table *find_table(remap_comm comm, const struct call_traits *traits)
@@ -64,20 +64,20 @@ static enum native_role find_native_role(remap_comm comm, const struct decision_
 static int enter(remap_comm comm, const struct call_traits *traits, struct contest *contest)
 {
   DEFAULT_FLOATING_POINT;
-  const double start = MPI_Wtime();
+  const long long start = clock_nanoseconds();
   struct decision_table *table = find_table(comm, traits);
   const int class_index = size_class(traits->bytes);
   TRY(contest_enter(&table->list, class_index, table->best[class_index],
                     find_native_role(comm, table, traits), contest));
-  comm->cache.counters.setup_ns += (long long)(1e9 * (MPI_Wtime() - start));
+  comm->cache.counters.setup_ns += clock_nanoseconds() - start;
   return 0;
 }
 
 static int share(remap_comm comm, struct news *news)
 {
-  DEFAULT_FLOATING_POINT;
   MPI_Request request = MPI_REQUEST_NULL;
-  const struct call call = call_on_vector(ALLREDUCE, MPI_IN_PLACE, news, 4, MPI_DOUBLE, MPI_MAX, 0);
+  const struct call call =
+      call_on_vector(ALLREDUCE, MPI_IN_PLACE, news, 4, MPI_LONG_LONG, MPI_MAX, 0);
   TRY_MPI(call_native(&call, comm->for_native, comm_must_advance(comm) ? &request : NULL));
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }
@@ -100,12 +100,12 @@ static int meet(remap_comm comm, struct contest *contest, int error, struct task
   error = error || !is_new ? error : enter(comm, traits, contest);
   contest_look(contest);
   struct lesson lesson = is_new ? lessons_recall(comm, traits, contest) : (struct lesson){0};
-  struct news news = {contest->untold_seconds, error || plan_ahead(comm, contest, task),
+  struct news news = {contest->untold_nanoseconds, error || plan_ahead(comm, contest, task),
                       lesson.number, -lesson.number};
   TRY(share(comm, &news));
   DEFAULT_FLOATING_POINT;
   if (contest->untold != NO_CONTENDER)
-    contest_record(contest, contest->untold, news.seconds);
+    contest_record(contest, contest->untold, 1e-9 * (double)news.nanoseconds);
   contest->untold = NO_CONTENDER;
   if (news.has_failed > 0) {
     contest->count = 0;
@@ -131,7 +131,7 @@ static int time_yardstick(remap_comm comm, struct contest *contest, char *scratc
   if (call.sides[SEND_SIDE].buffer == MPI_IN_PLACE)
     call.sides[SEND_SIDE].buffer = call.sides[RECEIVE_SIDE].buffer;
   call.sides[RECEIVE_SIDE].buffer = scratch;
-  task->trial_start = report_clock();
+  task->trial_start = clock_nanoseconds();
   TRY(task_run_native(comm, &call, &code));
   adapt_end_trial(task);
   return error_from_mpi(code, "the MPI library's collective");
@@ -164,12 +164,13 @@ static int prepare_trial(remap_comm comm, struct contest *contest, struct task *
     return prepare_contender(comm, contest,
                              contest->is_looking ? contest->kept_ours : contest->kept, task);
   /* Preparing counts if every call would have to do it. */
-  const double start = report_clock();
+  const long long start = clock_nanoseconds();
   TRY(prepare_contender(comm, contest, contest->agreed, task));
   const bool is_once =
       task->memo.is_valid || (task->kind == TASK_NATIVE && contest->prefers_native);
-  task->trial_start = is_once ? report_clock() : start;
+  task->trial_start = is_once ? clock_nanoseconds() : start;
   task->is_trial = true;
+  comm->trials++;
   return 0;
 }
 
@@ -195,29 +196,18 @@ int adapt_prepare(remap_comm comm, struct task *task)
 
 void adapt_end_trial(struct task *task)
 {
-  DEFAULT_FLOATING_POINT;
   struct contest *contest = task->contest;
-  contest->untold_seconds = MPI_Wtime() - task->trial_start;
+  contest->untold_nanoseconds = clock_nanoseconds() - task->trial_start;
   contest->untold = contest->agreed;
   contest->agreed = NO_CONTENDER;
   task->is_trial = false;
 }
 
-enum reason adapt_find_reason(remap_comm comm, const struct call_traits *traits,
-                              struct contest **contest)
+struct contest *adapt_find_for_drop_in(remap_comm comm, const struct call_traits *traits)
 {
   const enum measuring measuring = route_measuring(&comm->router, traits);
-  struct contest *found = measuring ? adapt_find(comm, traits) : NULL;
-  *contest = NULL;
-  if (found && measuring == MEASURED && found->calls_left > 0 && contest_keeps_native(found)) {
-    *contest = found;
-    return REASON_MEASURED;
-  }
-  /* Where the bits must stay, the MPI library is no contender, and so is not preferred. */
-  if (!found || traits->form == FORM_BLOCKING || traits->beyond_mpi || traits->user_op ||
-      !found->looks || !found->prefers_native)
-    return REASON_NONE;
-  return contest_keeps_native(found) ? REASON_MEASURED
-         : found->gains_little       ? REASON_NO_GAIN
-                                     : REASON_NONE;
+  const bool may_pass = traits->form == FORM_BLOCKING
+                            ? measuring == MEASURED
+                            : measuring && !traits->beyond_mpi && !traits->user_op;
+  return may_pass ? adapt_find(comm, traits) : NULL;
 }

@@ -18,9 +18,18 @@ int adapt_prepare(remap_comm comm, struct task *task);
 /* Ends the timing of a task that is a trial. */
 void adapt_end_trial(struct task *task);
 
-/* Why the drop-in should pass a call on, by what has been measured; or REASON_NONE. Unless MPI
- * refuses the call, it must then count it in *contest, if that is not NULL. */
-enum reason adapt_find_reason(remap_comm comm, const struct call_traits *traits,
-                              struct contest **contest);
+/* The contest that may send one of the drop-in's calls to the MPI library, or NULL. */
+struct contest *adapt_find_for_drop_in(remap_comm comm, const struct call_traits *traits);
+
+/* Why it does so now, or REASON_NONE. Unless MPI refuses a blocking call, the caller must then
+ * count it. Where the bits must stay, the MPI library is no contender, and so is not preferred. */
+static inline enum reason adapt_reason(const struct contest *contest, bool is_blocking)
+{
+  if (!contest->looks || !contest->prefers_native || (is_blocking && contest->calls_left <= 0))
+    return REASON_NONE;
+  return contest_keeps_native(contest)           ? REASON_MEASURED
+         : !is_blocking && contest->gains_little ? REASON_NO_GAIN
+                                                 : REASON_NONE;
+}
 
 #endif

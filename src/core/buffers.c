@@ -49,6 +49,28 @@ int task_bind(int size, struct task *task)
   return 0;
 }
 
+bool task_has_blocks(const struct task *task, struct call call)
+{
+  const int which = call.collective == ALLGATHERV ? RECEIVE_SIDE : SEND_SIDE;
+  const struct side *side = &call.sides[which];
+  const struct extent *table = task->operation.buffers[which].table;
+  struct operand operand = task->operands[which];
+  bool is_same = side->counts && !side->displacements == !operand.side.displacements &&
+                 side->large == operand.side.large &&
+                 side->buffer == task->call.sides[which].buffer &&
+                 call.sides[!which].buffer == task->call.sides[!which].buffer;
+  size_t cursor = 0;
+  operand.side.counts = side->counts;
+  operand.side.displacements = side->displacements;
+  for (int index = 0; is_same && index < operand.blocks; index++) {
+    struct operand_block found;
+    is_same = !operand_block(&operand, index, &cursor, NULL, &found) &&
+              table[index].bytes == found.count * operand.type.size &&
+              table[index].address == found.buffer;
+  }
+  return is_same;
+}
+
 static int move_operand(const struct task *task, int which, bool pack)
 {
   const struct operand *operand = &task->operands[which];

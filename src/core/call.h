@@ -45,6 +45,15 @@ static inline bool call_is_uneven(const struct call *call)
   return call->sides[SEND_SIDE].varies || call->sides[RECEIVE_SIDE].varies;
 }
 
+/* The side from which this rank can tell the call's size. */
+static inline int call_telling_side(const struct call *call, int rank)
+{
+  const bool sends = call->collective == GATHER    ? call->sides[SEND_SIDE].buffer != MPI_IN_PLACE
+                     : call->collective == SCATTER ? rank == call->root
+                                                   : collective_traits[call->collective].reduces;
+  return sends ? SEND_SIDE : RECEIVE_SIDE;
+}
+
 /* What all ranks know of a call. */
 struct description {
   struct call_traits traits;

@@ -48,7 +48,7 @@ struct remap_comm_s {
   struct remap_request_s *spare_requests; /* freed ones, kept for their memory */
   int padding_pause, padding_backoff; /* alltoallv calls until the next try, and between tries */
   struct workspace padding;
-  long long native_calls, creation_ns;
+  long long native_calls, trials, creation_ns;
   struct report_level levels[LEVEL_COUNT]; /* what rank 0 has computed for a report */
 };
 

@@ -12,14 +12,6 @@ int call_check_root(enum collective collective, int size, int *root)
   return 0;
 }
 
-static int find_telling_side(const struct call *call, int rank)
-{
-  const bool sends = call->collective == GATHER    ? call->sides[SEND_SIDE].buffer != MPI_IN_PLACE
-                     : call->collective == SCATTER ? rank == call->root
-                                                   : collective_traits[call->collective].reduces;
-  return sends ? SEND_SIDE : RECEIVE_SIDE;
-}
-
 static int describe_reduction(MPI_Op op, const struct datatype *type, size_t longest_count,
                               MPI_Comm comm, struct description *description)
 {
@@ -49,7 +41,7 @@ int call_describe(const struct call *call, enum call_form form, MPI_Comm comm, i
   if (kind->sizes_unknown || call->collective == BARRIER)
     return 0;
 
-  const int which = find_telling_side(call, rank);
+  const int which = call_telling_side(call, rank);
   const struct side *side = &call->sides[which];
   struct datatype type = {0};
   size_t count = 0, longest = 0, total = 0;

@@ -1,5 +1,5 @@
 /* The memo of repeated calls. A prepared task runs again for a call that differs from its own only
- * in where the buffers lie, which skips checking, routing and planning. Each rank decides that
+ * in where even buffers lie, which skips checking, routing and planning. Each rank decides that
  * alone, so it sends just what it would have sent anyway. */
 #ifndef REMAP_CORE_MEMO_H
 #define REMAP_CORE_MEMO_H
@@ -29,23 +29,27 @@ static ALWAYS_INLINE bool memo_side_matches(const struct side *side, const struc
 static ALWAYS_INLINE struct task *memo_find(remap_comm comm, const struct call *call)
 {
   const struct side *input = &call->sides[SEND_SIDE], *output = &call->sides[RECEIVE_SIDE];
-  struct task *task = output->varies || input->varies ? NULL : *memo_slot(comm, call);
+  struct task *task =
+      collective_traits[call->collective].sizes_unknown ? NULL : *memo_slot(comm, call);
   if (!task || !task->memo.is_valid || call->collective != task->call.collective ||
       call->op != task->call.op || call->root != task->call.root ||
       !memo_side_matches(input, &task->call.sides[SEND_SIDE]) ||
       !memo_side_matches(output, &task->call.sides[RECEIVE_SIDE]) ||
-      buffers_overlap(input->buffer, task->memo.bytes[SEND_SIDE], output->buffer,
-                      task->memo.bytes[RECEIVE_SIDE]) ||
+      (output->varies ? !task_has_blocks(task, *call)
+                      : buffers_overlap(input->buffer, task->memo.bytes[SEND_SIDE], output->buffer,
+                                        task->memo.bytes[RECEIVE_SIDE])) ||
       (task->contest && task->contest->calls_left <= 0) ||
       (task->kind == TASK_OPERATION && !workspace_resume(&task->working)))
     return NULL;
   struct buffer *buffers = task->operation.buffers;
-  buffers[AREA_INPUT].base = input->buffer == MPI_IN_PLACE
-                                 ? datatype_displace(output->buffer, task->memo.own_block)
-                                 : (char *)input->buffer;
-  buffers[AREA_OUTPUT].base = output->buffer == MPI_IN_PLACE
-                                  ? datatype_displace(input->buffer, task->memo.own_block)
-                                  : (char *)output->buffer;
+  if (!output->varies) {
+    buffers[AREA_INPUT].base = input->buffer == MPI_IN_PLACE
+                                   ? datatype_displace(output->buffer, task->memo.own_block)
+                                   : (char *)input->buffer;
+    buffers[AREA_OUTPUT].base = output->buffer == MPI_IN_PLACE
+                                    ? datatype_displace(input->buffer, task->memo.own_block)
+                                    : (char *)output->buffer;
+  }
   comm->cache.counters.hits++;
   if (task->contest)
     contest_count_call(task->contest);

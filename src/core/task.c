@@ -97,8 +97,8 @@ static int prepare_dispatch(remap_comm comm, const struct selection_key *key, st
 static void remember(int rank, struct task *task)
 {
   const struct collective_traits *kind = &collective_traits[task->call.collective];
-  bool is_valid =
-      !call_is_uneven(&task->call) && (!kind->reduces || task->description.reduction.kernel);
+  bool is_valid = !kind->sizes_unknown && (!kind->reduces || task->description.reduction.kernel) &&
+                  (!call_is_uneven(&task->call) || task->copies.capacity <= WORKSPACE_KEPT_BYTES);
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
     const struct operand *operand = &task->operands[which];
     is_valid &=

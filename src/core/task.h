@@ -25,7 +25,7 @@ struct task {
   bool is_packed;     /* the MPI library runs it on the operation's buffers */
   bool is_measured, is_trial;
   struct contest *contest; /* borrowed; that counts its calls, or NULL */
-  double trial_start;
+  long long trial_start;   /* nanoseconds */
   struct {
     bool is_valid;      /* a call that differs only in its buffers can run it as it is */
     size_t bytes[2];    /* that each side's own buffer spans */
@@ -62,6 +62,9 @@ void task_suspend(struct task *task);
 
 /* Points the operation at the caller's buffers, or at room for their packed copies. */
 int task_bind(int size, struct task *task);
+
+/* Whether an allgatherv or a reduce-scatter has just the blocks to which the task is bound. */
+bool task_has_blocks(const struct task *task, struct call call);
 
 /* Fill the packed copies before the operation, and empty them after it. */
 int task_pack(const struct task *task);

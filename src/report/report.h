@@ -4,6 +4,7 @@
 #define REMAP_REPORT_REPORT_H
 
 #include "algs/algorithm.h"
+#include "base/clock.h"
 #include "base/floating_point.h"
 #include "base/text.h"
 #include "report/whole_program.h"
@@ -66,13 +67,6 @@ bool report_is_wanted(const struct settings *settings);
 /* Leaves *report NULL unless the settings ask for one or for saved rules, or `always`. Rank 0
  * checks that it will be able to write the file. The caller frees it. */
 int report_create(const struct settings *settings, bool always, int rank, struct report **report);
-
-/* MPI's clock, read without raising the caller's floating-point flags. */
-static inline double report_clock(void)
-{
-  DEFAULT_FLOATING_POINT;
-  return MPI_Wtime();
-}
 
 /* Appends the absolute path of a file that is to be written at the end, and checks that it can
  * be. */

@@ -109,15 +109,16 @@ static int find_leader(const struct contest *contest, bool of_ours)
   return leader;
 }
 
-/* The MPI library's first call may make its connections, so it gets more benefit of the doubt. */
+/* A first try finds caches cold. The MPI library's may make its connections too, and another costs
+ * no more than a call without us. */
 static bool has_lost(const struct contest *contest, const struct contender *contender, double least)
 {
-  const double doubt = contender->spec.native ? CLEAR_LOSS * CLEAR_LOSS : CLEAR_LOSS;
-  if (contender->is_yardstick)
-    return contender->tries >= TRIES_LEAST;
-  if (contender->tries < (contest->is_thorough ? THOROUGH_TRIES_LEAST : TRIES_LEAST))
-    return contender->tries && contender->least > doubt * least;
   const double noise = contender->second - contender->least;
+  if (contender->tries < (contest->is_thorough ? THOROUGH_TRIES_LEAST : TRIES_LEAST))
+    return contender->tries && !contender->spec.native &&
+           contender->least > CLEAR_LOSS * least + COLD_SECONDS;
+  if (contender->is_yardstick)
+    return noise <= YARDSTICK_NOISE * contender->least || contender->tries >= TRIES_MOST;
   return contender->least - noise > (1 + TIE) * least;
 }
 

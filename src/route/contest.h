@@ -33,7 +33,7 @@ struct contest {
   /* The trial whose time only this rank knows so far, and the one that is agreed but has not run.
    */
   int untold, agreed;
-  double untold_seconds;
+  long long untold_nanoseconds;
 
   struct contender contenders[CONTENDERS_MOST];
 };

@@ -74,14 +74,12 @@ static bool has_direct_route(const struct router *router, const struct call_trai
          router->ranks <= DIRECT_RANKS_MOST;
 }
 
-/* A request cannot be measured. Those that reduce for all ranks gain enough even if they are short.
- */
-static bool is_request_too_short(const struct router *router, const struct call_traits *traits)
+/* A request cannot be measured. Inside a host it gains for sure only by reducing many bytes. */
+static bool is_request_in_doubt(const struct router *router, const struct call_traits *traits)
 {
-  const struct collective_traits *kind = &collective_traits[traits->collective];
   return traits->form == FORM_NONBLOCKING && router->policy->adapt && router->hosts == 1 &&
-         traits->bytes <= SHORT_REQUEST_BYTES && !kind->sizes_unknown && !traits->beyond_mpi &&
-         (!kind->reduces || collective_has_root(traits->collective) || is_scan(traits->collective));
+         !traits->beyond_mpi &&
+         (!collective_traits[traits->collective].reduces || traits->bytes <= SHORT_REQUEST_BYTES);
 }
 
 /* In the order of preference. If none is granted, the call is native. */
@@ -104,7 +102,7 @@ static int list_routes(const struct router *router, const struct call_traits *tr
     const bool warms_up = !traits->rounded && !collective_traits[traits->collective].sizes_unknown;
     needs |= needs_of_program(traits) | (warms_up ? NEED_WARM : 0);
     /* It needs as much, so that a call which is not safe to take is reported as that. */
-    if (is_request_too_short(router, traits))
+    if (is_request_in_doubt(router, traits))
       routes[count++] = (struct route){ROUTE_NATIVE, needs | NEED_MPI_CALL, REASON_NO_GAIN};
   }
   routes[count++] = (struct route){ROUTE_SCHEDULE, needs, REASON_NONE};

@@ -15,7 +15,7 @@ enum {
   /* A call with so many bytes in all takes long enough to ask the other ranks about memory. */
   HUGE_BYTES = 16 << 20,
   /* Inside a host, a generalized request costs more than we gain on so many bytes. Tuned. */
-  SHORT_REQUEST_BYTES = 4 << 10
+  SHORT_REQUEST_BYTES = 1 << 10
 };
 
 enum call_form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };

@@ -1,10 +1,23 @@
 #include "tools/timing/collective.h"
 
-/* Defines run_<name>, so that both libraries are sure to get the same arguments. */
+static int finish(int code, remap_comm wrapper, remap_request *ours, MPI_Request *theirs)
+{
+  return code ? code : wrapper ? remap_wait(ours) : MPI_Wait(theirs, MPI_STATUS_IGNORE);
+}
+
+/* Defines run_<name>, so that all are sure to get the same arguments. Each ends with a comma. */
 #define DEFINE_RUN(name, Name, ...)                                                                \
   static int run_##name(const struct call *c, remap_comm wrapper)                                  \
   {                                                                                                \
-    return wrapper ? remap_##name(__VA_ARGS__, wrapper) : MPI_##Name(__VA_ARGS__, MPI_COMM_WORLD); \
+    remap_request ours;                                                                            \
+    MPI_Request theirs;                                                                            \
+    if (!c->is_nonblocking)                                                                        \
+      return wrapper ? remap_##name(__VA_ARGS__ wrapper)                                           \
+                     : (c->by_pmpi ? PMPI_##Name : MPI_##Name)(__VA_ARGS__ MPI_COMM_WORLD);        \
+    return finish(                                                                                 \
+        wrapper ? remap_i##name(__VA_ARGS__ wrapper, &ours)                                        \
+                : (c->by_pmpi ? PMPI_I##name : MPI_I##name)(__VA_ARGS__ MPI_COMM_WORLD, &theirs),  \
+        wrapper, &ours, &theirs);                                                                  \
   }
 
 #define SUM(count) c->send, c->receive, count, MPI_DOUBLE, MPI_SUM
@@ -12,28 +25,23 @@
 #define BLOCKS(buffer) c->buffer, c->counts, c->offsets, MPI_DOUBLE
 #define TYPED_BLOCKS(buffer) c->buffer, c->counts, c->byte_offsets, c->types
 
-DEFINE_RUN(allreduce, Allreduce, SUM(c->count))
-DEFINE_RUN(bcast, Bcast, c->rank == c->root ? c->send : c->receive, c->count, MPI_DOUBLE, c->root)
-DEFINE_RUN(reduce, Reduce, SUM(c->count), c->root)
-DEFINE_RUN(allgather, Allgather, BLOCK(send), BLOCK(receive))
-DEFINE_RUN(allgatherv, Allgatherv, BLOCK(send), BLOCKS(receive))
-DEFINE_RUN(reduce_scatter, Reduce_scatter, SUM(c->counts))
-DEFINE_RUN(reduce_scatter_block, Reduce_scatter_block, SUM(c->count))
-DEFINE_RUN(gather, Gather, BLOCK(send), BLOCK(receive), c->root)
-DEFINE_RUN(gatherv, Gatherv, BLOCK(send), BLOCKS(receive), c->root)
-DEFINE_RUN(scatter, Scatter, BLOCK(send), BLOCK(receive), c->root)
-DEFINE_RUN(scatterv, Scatterv, BLOCKS(send), BLOCK(receive), c->root)
-DEFINE_RUN(alltoall, Alltoall, BLOCK(send), BLOCK(receive))
-DEFINE_RUN(alltoallv, Alltoallv, BLOCKS(send), BLOCKS(receive))
-DEFINE_RUN(alltoallw, Alltoallw, TYPED_BLOCKS(send), TYPED_BLOCKS(receive))
-DEFINE_RUN(scan, Scan, SUM(c->count))
-DEFINE_RUN(exscan, Exscan, SUM(c->count))
-
-static int run_barrier(const struct call *call, remap_comm wrapper)
-{
-  (void)call;
-  return wrapper ? remap_barrier(wrapper) : MPI_Barrier(MPI_COMM_WORLD);
-}
+DEFINE_RUN(allreduce, Allreduce, SUM(c->count), )
+DEFINE_RUN(bcast, Bcast, c->rank == c->root ? c->send : c->receive, c->count, MPI_DOUBLE, c->root, )
+DEFINE_RUN(reduce, Reduce, SUM(c->count), c->root, )
+DEFINE_RUN(allgather, Allgather, BLOCK(send), BLOCK(receive), )
+DEFINE_RUN(allgatherv, Allgatherv, BLOCK(send), BLOCKS(receive), )
+DEFINE_RUN(reduce_scatter, Reduce_scatter, SUM(c->counts), )
+DEFINE_RUN(reduce_scatter_block, Reduce_scatter_block, SUM(c->count), )
+DEFINE_RUN(gather, Gather, BLOCK(send), BLOCK(receive), c->root, )
+DEFINE_RUN(gatherv, Gatherv, BLOCK(send), BLOCKS(receive), c->root, )
+DEFINE_RUN(scatter, Scatter, BLOCK(send), BLOCK(receive), c->root, )
+DEFINE_RUN(scatterv, Scatterv, BLOCKS(send), BLOCK(receive), c->root, )
+DEFINE_RUN(alltoall, Alltoall, BLOCK(send), BLOCK(receive), )
+DEFINE_RUN(alltoallv, Alltoallv, BLOCKS(send), BLOCKS(receive), )
+DEFINE_RUN(alltoallw, Alltoallw, TYPED_BLOCKS(send), TYPED_BLOCKS(receive), )
+DEFINE_RUN(scan, Scan, SUM(c->count), )
+DEFINE_RUN(exscan, Exscan, SUM(c->count), )
+DEFINE_RUN(barrier, Barrier, )
 
 const struct collective collectives[COLLECTIVE_COUNT] = {
     {"allreduce", SUM_OF_ALL, 0, run_allreduce},

@@ -14,6 +14,8 @@ struct call {
   int *counts, *offsets; /* of each rank's block, in the forms that take arrays */
   int *byte_offsets;     /* the same, for alltoallw */
   const MPI_Datatype *types;
+  bool is_nonblocking; /* it is started, and then waited for */
+  bool by_pmpi;        /* it goes past the drop-in */
 };
 
 /* Whose data makes up a block of the result. */

@@ -14,6 +14,7 @@ struct manner {
   bool vary;   /* the size changes at every call */
   bool uneven; /* blocks differ, where counts are arrays */
   bool touch;  /* inputs are written before every call, and results are read after it */
+  bool nonblocking;
   bool verify; /* results will be read, so simulated ranks need buffers of their own */
 };
 
@@ -31,6 +32,7 @@ struct workload {
 /* Where one variant is in the sequence, so that all variants make the same calls. */
 struct cursor {
   int call, root;
+  bool by_pmpi;
 };
 
 void workload_create(struct manner manner, const struct collective *collective, size_t bytes,
@@ -56,6 +58,8 @@ static inline const struct call *workload_next(struct workload *workload, struct
 {
   struct call *call = &workload->calls[cursor->call];
   call->root = cursor->root;
+  call->by_pmpi = cursor->by_pmpi;
+  call->is_nonblocking = workload->manner.nonblocking;
   if (++cursor->call == workload->call_count)
     cursor->call = 0;
   if (workload->manner.rotate && ++cursor->root == workload->ranks)

@@ -2,7 +2,6 @@
  * it on. Throughout, `request` is NULL for a blocking call. */
 #include "pmpi/calls/takeover.h"
 
-#include "core/adapt.h"
 #include "mpi/error.h"
 #include "pmpi/calls/held_ops.h"
 #include "pmpi/comm/observation.h"
@@ -131,10 +130,10 @@ static bool is_refusal(int code)
 }
 
 static __attribute__((cold, noinline)) void
-account(const struct state *state, struct report_row row, bool blocking, double start)
+account(const struct state *state, struct report_row row, bool blocking, long long nanoseconds)
 {
   DEFAULT_FLOATING_POINT;
-  row.seconds = PMPI_Wtime() - start;
+  row.seconds = 1e-9 * (double)nanoseconds;
   row.is_nonblocking = !blocking;
   if (!row.reason)
     recorder_note_taken();
@@ -149,13 +148,87 @@ account(const struct state *state, struct report_row row, bool blocking, double 
 
 int takeover_repeat(struct state *state, struct task *task)
 {
-  const double start = layer.report ? report_clock() : 0;
+  const long long start = layer.report ? clock_nanoseconds() : 0;
   int code = MPI_SUCCESS;
   const int error = task_execute(state->wrapper, task, &code);
   if (error)
     return report_error(state, task->call.collective, true, error);
-  if (layer.report && code == MPI_SUCCESS)
-    account(state, report_task_row(state->wrapper, task), true, start);
+  if (layer.report && code == MPI_SUCCESS) {
+    const long long nanoseconds = clock_nanoseconds() - start;
+    account(state, report_task_row(state->wrapper, task), true, nanoseconds);
+  }
+  return code;
+}
+
+static __attribute__((cold, noinline)) int pass_on_reported(const struct state *state,
+                                                            const struct call *call,
+                                                            MPI_Request *request,
+                                                            enum reason reason)
+{
+  /* Before the call, during which another thread may free its handles. */
+  const struct report_row row = report_native_row(call, state->comm, reason);
+  const long long start = clock_nanoseconds();
+  const int code = call_native(call, state->comm, request);
+  if (code == MPI_SUCCESS)
+    account(state, row, !request, clock_nanoseconds() - start);
+  return code;
+}
+
+/* `contest` is the one that gave the reason, or NULL. */
+static inline int pass_on(const struct state *state, const struct call *call, MPI_Request *request,
+                          enum reason reason, struct contest *contest)
+{
+  const int code = layer.report ? pass_on_reported(state, call, request, reason)
+                                : call_native(call, state->comm, request);
+  if (contest && !request && (code == MPI_SUCCESS || !is_refusal(code)))
+    contest_count_call(contest);
+  return code;
+}
+
+static void take_routed(struct state *state, const struct call *call,
+                        const struct description *description, MPI_Request *request,
+                        struct outcome *outcome)
+{
+  const long long start = layer.report ? clock_nanoseconds() : 0;
+  struct held_op *op = NULL;
+  if (description->traits.user_op && state->wrapper->threaded)
+    (void)held_op_acquire(call->op, &op);
+  const int error = take(state, call, request, outcome);
+  if (error)
+    recover(state, call, description, request, error, outcome);
+  held_op_release(op);
+  if (layer.report && !outcome->reason && outcome->code == MPI_SUCCESS) {
+    const long long nanoseconds = clock_nanoseconds() - start;
+    account(state, report_task_row(state->wrapper, outcome->task), !request, nanoseconds);
+  }
+}
+
+static __attribute__((noinline)) int route_and_run(struct state *state, const struct call *call,
+                                                   MPI_Request *request, struct passed_key key)
+{
+  const struct warm_up before = state->warm_up;
+  struct description description;
+  struct outcome outcome = {
+      route(state, call, request ? FORM_NONBLOCKING : FORM_BLOCKING, &description), MPI_SUCCESS,
+      NULL};
+  if (layer.observing && (!outcome.reason || outcome.reason == REASON_WARMING_UP))
+    outcome.reason = REASON_OBSERVING;
+  struct contest *contest =
+      outcome.reason ? NULL : adapt_find_for_drop_in(state->wrapper, &description.traits);
+  if (contest && !(outcome.reason = adapt_reason(contest, !request)))
+    contest = NULL;
+  passed_remember((struct passed_call){key, outcome.reason, contest},
+                  &state->passed[call->collective][!request]);
+  if (!outcome.reason)
+    take_routed(state, call, &description, request, &outcome);
+  if (!outcome.reason)
+    return outcome.code;
+  if (layer.policy.reproducible && collective_traits[call->collective].reduces)
+    warn_of_rounding(state, outcome.reason);
+  const int code = pass_on(state, call, request, outcome.reason, contest);
+  /* The MPI library may refuse more than we do, such as a type that was never committed. */
+  if (code != MPI_SUCCESS && is_refusal(code))
+    state->warm_up = before;
   return code;
 }
 
@@ -164,40 +237,14 @@ int takeover_call(const struct call *call, MPI_Comm comm, MPI_Request *request)
   if (comm == MPI_COMM_NULL || layer.phase != PHASE_RUNNING)
     return call_native(call, comm, request);
   struct state *state = state_recall(comm);
-  struct outcome outcome = {.code = state ? MPI_SUCCESS : state_find(comm, &state)};
-  if (outcome.code != MPI_SUCCESS)
-    return outcome.code;
-  const double start = layer.report ? report_clock() : 0;
-  const struct warm_up before = state->warm_up;
-  struct description description;
-  outcome.reason = route(state, call, request ? FORM_NONBLOCKING : FORM_BLOCKING, &description);
-  if (layer.observing && (!outcome.reason || outcome.reason == REASON_WARMING_UP))
-    outcome.reason = REASON_OBSERVING;
-  struct contest *contest = NULL;
-  if (!outcome.reason)
-    outcome.reason = adapt_find_reason(state->wrapper, &description.traits, &contest);
-  struct held_op *op = NULL;
-  if (!outcome.reason && description.traits.user_op && state->wrapper->threaded)
-    (void)held_op_acquire(call->op, &op);
-  const int error = outcome.reason ? 0 : take(state, call, request, &outcome);
-  if (error)
-    recover(state, call, &description, request, error, &outcome);
-  held_op_release(op);
-  if (outcome.reason && layer.policy.reproducible && collective_traits[call->collective].reduces)
-    warn_of_rounding(state, outcome.reason);
-  /* Before the call, during which another thread may free its handles. */
-  struct report_row row = {0};
-  if (layer.report && outcome.code == MPI_SUCCESS)
-    row = outcome.reason ? report_native_row(call, comm, outcome.reason)
-                         : report_task_row(state->wrapper, outcome.task);
-  if (outcome.reason)
-    outcome.code = call_native(call, comm, request);
-  if (outcome.code == MPI_SUCCESS && layer.report)
-    account(state, row, !request, start);
-  /* The MPI library may refuse more than we do, such as a type that was never committed. */
-  if (outcome.code != MPI_SUCCESS && outcome.reason && is_refusal(outcome.code))
-    state->warm_up = before;
-  else if (contest)
-    contest_count_call(contest);
-  return outcome.code;
+  const int code = state ? MPI_SUCCESS : state_find(comm, &state);
+  if (code != MPI_SUCCESS)
+    return code;
+  if (state->router.barred)
+    return route_and_run(state, call, request, (struct passed_key){0});
+  const struct passed_call *known = &state->passed[call->collective][!request];
+  const struct passed_key key = passed_key_of(call, state->rank, &state->router);
+  const enum reason reason = passed_recall(known, key, !request);
+  return reason ? pass_on(state, call, request, reason, known->contest)
+                : route_and_run(state, call, request, key);
 }

@@ -3,6 +3,7 @@
 #ifndef REMAP_PMPI_COMM_STATE_H
 #define REMAP_PMPI_COMM_STATE_H
 
+#include "pmpi/calls/passed.h"
 #include "pmpi/calls/requests.h"
 
 #include <stdatomic.h>
@@ -17,6 +18,7 @@ struct state {
   int first_tag;                   /* of those that the wrapper receives on */
   long long wrapper_id;            /* the same on all ranks, and unique among those of its first */
   struct spent_requests spent_requests;
+  struct passed_call passed[COLLECTIVE_COUNT][2]; /* nonblocking, and blocking */
 
   /* The same on all ranks. */
   unsigned children; /* made from it, or before it from its ancestors */

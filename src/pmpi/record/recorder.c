@@ -1,5 +1,6 @@
 #include "pmpi/record/recorder.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "mpi/agreement.h"
 #include "pmpi/record/calls.h"
@@ -8,7 +9,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* What the hook does about one function. */
 struct role {
@@ -25,13 +25,6 @@ static struct {
   long long began;
   atomic_llong nanoseconds[CALL_KIND_COUNT], taken_nanoseconds, taken_bytes;
 } recorder;
-
-static long long now(void)
-{
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
 
 /* Without the bits of a word that a narrower handle leaves undefined. */
 static inline uintptr_t handle_in(enum handle_kind kind, word argument)
@@ -102,9 +95,9 @@ static int record_call(const struct intercepted_function *function, void *next, 
   /* Once a call has begun, another thread may free its handles. */
   const bool counts_first = recorder.threaded && role->traits.count && !role->traits.is_persistent;
   double bytes = counts_first ? count_call(function, arguments) : 0;
-  const long long began = timed ? now() : 0;
+  const long long began = timed ? clock_nanoseconds() : 0;
   const int code = role->call(function, next, arguments);
-  const long long ended = timed ? now() : 0;
+  const long long ended = timed ? clock_nanoseconds() : 0;
   if (!counts_first && code == MPI_SUCCESS)
     bytes = count_call(function, arguments);
   if (timed)
@@ -149,7 +142,7 @@ void recorder_start(struct interceptors *interceptors, bool timed)
   counters_open(recorder.threaded);
   recorder.interceptors = interceptors;
   recorder.timed = timed;
-  recorder.began = now();
+  recorder.began = clock_nanoseconds();
   recorder.roles = memory_zeroed(interceptors->function_count, sizeof *recorder.roles);
   if (!recorder.roles)
     counters_note_loss();
@@ -167,7 +160,7 @@ void recorder_start(struct interceptors *interceptors, bool timed)
 int recorder_stop(MPI_Comm comm, struct graph *traffic, struct call_totals *totals)
 {
   AUTO(edge_list_destroy) struct edge_list flows = {0};
-  struct call_totals own = {.run_seconds = 1e-9 * (double)(now() - recorder.began),
+  struct call_totals own = {.run_seconds = 1e-9 * (double)(clock_nanoseconds() - recorder.began),
                             .taken_seconds = 1e-9 * (double)recorder.taken_nanoseconds,
                             .taken_bytes = (double)recorder.taken_bytes};
   for (size_t i = 0; i < recorder.interceptors->function_count; i++)

@@ -1,7 +1,7 @@
 /* Which sizes are measured, in which order and for how long. */
 #include "core/adapt.h"
 #include "tools/remap/output/terminal.h"
-#include "tools/remap/tune/timer.h"
+#include "tools/remap/tune/driver.h"
 #include "tools/remap/tune/tune.h"
 
 #include <math.h>
@@ -84,13 +84,13 @@ static struct tuned_size *find_next(const struct tuning *tuning)
 static void measure(remap_comm comm, double end, struct tuned_size *size)
 {
   const struct call_traits traits = traits_of(size);
-  struct timer *timer = timer_create((int)traits.collective, size->measured.bytes);
+  struct driver *driver = driver_create((int)traits.collective, size->measured.bytes);
   const struct contest *contest = adapt_find(comm, &traits);
-  while (!(contest && contest->looks) && timer_now() < end) {
-    timer_call(timer, comm);
+  while (!(contest && contest->looks) && driver_now() < end) {
+    driver_call(driver, comm);
     contest = adapt_find(comm, &traits);
   }
-  timer_destroy(timer);
+  driver_destroy(driver);
   if (!contest || !contest->looks || !contest->count) {
     size->skipped = "the time ran out";
     return;
@@ -103,7 +103,7 @@ static void measure(remap_comm comm, double end, struct tuned_size *size)
 void tune_measure(const struct tune_request *request, struct tuning *tuning)
 {
   AUTO(progress_bar_finish) struct progress_bar bar = progress_bar_start("Tuning", 1);
-  const double start = timer_now();
+  const double start = driver_now();
   bar.launched = true;
   tuning->comm->policy.adapt = ADAPT_THOROUGHLY;
   tuning->comm->router.grants |= NEED_MPI_CALL; /* its calls are plain ones */
@@ -116,5 +116,5 @@ void tune_measure(const struct tune_request *request, struct tuning *tuning)
     if (tuning->comm->rank == 0)
       progress_bar_update(&bar, ++done / tuning->count);
   }
-  tuning->seconds = timer_now() - start;
+  tuning->seconds = driver_now() - start;
 }
