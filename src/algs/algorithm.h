@@ -74,9 +74,9 @@ bool algorithm_variant(enum collective collective, const struct algorithm *algor
 bool variant_equals(const struct variant *a, const struct variant *b);
 
 /* Whether two reductions in one order give the same bits, however each is cut into fragments, on
- * hosts of up to `host_ranks`. So a variant that groups its blocks differently is not like itself.
- */
-bool variants_group_alike(const struct variant *a, const struct variant *b, int host_ranks);
+ * hosts of up to `host_ranks`. One that groups its blocks differently is not even like itself. */
+bool variants_group_alike(const struct variant *a, const struct variant *b, int ranks,
+                          int host_ranks);
 
 /* Whether it is an alltoall that sends each block straight to its receiver. */
 static inline bool variant_sends_to_all(const struct variant *variant)

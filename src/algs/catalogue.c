@@ -140,8 +140,11 @@ bool variant_equals(const struct variant *a, const struct variant *b)
          fanout_equals(a->fanout, b->fanout);
 }
 
-bool variants_group_alike(const struct variant *a, const struct variant *b, int host_ranks)
+bool variants_group_alike(const struct variant *a, const struct variant *b, int ranks,
+                          int host_ranks)
 {
+  if (ranks == 2 && a->collective == REDUCE)
+    return a->algorithm->pattern != PATTERN_GIVEN && b->algorithm->pattern != PATTERN_GIVEN;
   /* Of three or more in a host, the owner of a chunk combines the nearest first. */
   const bool in_pairs = LESSER(a->fanout.host_radix, host_ranks) <= 2;
   return a->algorithm->traits & b->algorithm->traits & BY_TIER &&

@@ -4,8 +4,9 @@
 #include "core/adapt.h"
 
 #include "base/floating_point.h"
-#include "core/lessons.h"
+#include "base/hash.h"
 #include "mpi/error.h"
+#include "route/lessons.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,31 @@ static int enter(remap_comm comm, const struct call_traits *traits, struct conte
   return 0;
 }
 
+static uint64_t hash_wrapper(remap_comm comm)
+{
+  const struct machine *machine = &comm->machine;
+  uint64_t hash = hash_mix(comm->router.grants);
+  for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+    hash = hash_mix(hash + settings_fingerprint(&comm->settings, setting));
+  for (int host = 0; host < machine->hosts; host++)
+    hash = hash_mix(hash + hash_text(machine->host_names[host], true));
+  for (int rank = 0; rank < machine->ranks; rank++)
+    hash = hash_mix(hash +
+                    ((uint64_t)machine->host_of[rank] << 32 | (unsigned)machine->leaf_of[rank]));
+  return hash;
+}
+
+static uint64_t hash_subject(remap_comm comm, const struct call_traits *traits)
+{
+  const struct selection_key key = route_key(&comm->router, traits);
+  const unsigned parts[] = {key.collective, key.required, key.rounded, key.shared,
+                            (unsigned)size_class(traits->bytes)};
+  uint64_t hash = comm->hash = comm->hash ? comm->hash : hash_wrapper(comm);
+  for (int i = 0; i < COUNT_OF(parts); i++)
+    hash = hash_mix(hash + parts[i]);
+  return hash;
+}
+
 static int share(remap_comm comm, struct news *news)
 {
   MPI_Request request = MPI_REQUEST_NULL;
@@ -99,7 +125,8 @@ static int meet(remap_comm comm, struct contest *contest, int error, struct task
   const bool is_new = !contest->count;
   error = error || !is_new ? error : enter(comm, traits, contest);
   contest_look(contest);
-  struct lesson lesson = is_new ? lessons_recall(comm, traits, contest) : (struct lesson){0};
+  struct lesson lesson =
+      is_new ? lessons_recall(hash_subject(comm, traits), contest) : (struct lesson){0};
   struct news news = {contest->untold_nanoseconds, error || plan_ahead(comm, contest, task),
                       lesson.number, -lesson.number};
   TRY(share(comm, &news));
@@ -113,7 +140,7 @@ static int meet(remap_comm comm, struct contest *contest, int error, struct task
   } else if (news.lesson > 0 && news.lesson == -news.negated_lesson) {
     lesson_apply(&lesson, contest);
   } else if ((contest->agreed = contest_next(contest)) == NO_CONTENDER) {
-    lessons_add(comm, traits, contest);
+    lessons_add(hash_subject(comm, traits), contest);
   }
   comm_forget_calls(comm);
   return 0;

@@ -115,14 +115,6 @@ static int try_padding(remap_comm comm, struct task *task)
 
 /* ---- Any call -------------------------------------------------------------------------------- */
 
-int task_run_native(remap_comm comm, const struct call *call, int *native_error)
-{
-  MPI_Request request = MPI_REQUEST_NULL;
-  progress_turn();
-  *native_error = task_pass_on(comm, call, comm_must_advance(comm) ? &request : NULL);
-  return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
-}
-
 int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error)
 {
   struct side *side = &task->call.sides[RECEIVE_SIDE];

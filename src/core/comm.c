@@ -205,13 +205,6 @@ void comm_destroy(remap_comm comm)
   free(comm);
 }
 
-void comm_forget_calls(remap_comm comm)
-{
-  for (int i = 0; i <= SHORT_TASKS; i++)
-    if (comm->tasks[i])
-      comm->tasks[i]->memo.is_valid = false;
-}
-
 int comm_require_machine(remap_comm comm)
 {
   REQUIRE(comm, ERROR_COMM, "the wrapper is REMAP_COMM_NULL");

@@ -72,7 +72,12 @@ static inline bool comm_must_advance(remap_comm comm)
 }
 
 /* Empties the memo. */
-void comm_forget_calls(remap_comm comm);
+static inline void comm_forget_calls(remap_comm comm)
+{
+  for (int i = 0; i <= SHORT_TASKS; i++)
+    if (comm->tasks[i])
+      comm->tasks[i]->memo.is_valid = false;
+}
 
 /* A communicator over the same processes, whose error handler returns. Collective. */
 int comm_make_private(MPI_Comm user, bool inter, MPI_Comm *own);

@@ -1,32 +1,13 @@
 /* Preparing a call that has been routed, and making its operation ready. */
 #include "core/task.h"
 
-#include "core/adapt.h"
+#include "core/comm.h"
 #include "mpi/error.h"
 #include "route/copying_once.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum { KEPT_COPIES_MOST = 4 << 20 }; /* longer packed copies are not kept for the next call */
-
-static int prepare_inter(remap_comm comm, struct task *task)
-{
-  const struct call *call = &task->call;
-  TRY(call_narrow(&task->call, comm->user, &task->copies));
-  REQUIRE(call_fits_native(call), ERROR_COUNT,
-          "counts beyond %d cannot be used on an intercommunicator", INT_MAX);
-  if (!comm->policy.reproducible || !collective_traits[call->collective].reduces ||
-      call->root == MPI_PROC_NULL)
-    return 0;
-  struct datatype type;
-  struct reduction reduction;
-  TRY(datatype_describe(call->sides[RECEIVE_SIDE].type, &type));
-  TRY(reduction_prepare(call->op, &type, comm->endpoint.comm, &reduction));
-  REQUIRE(reduction.exact, ERROR_COMM,
-          "setting reproducible cannot be honoured on an intercommunicator");
-  return 0;
-}
 
 static enum sharing choose_sharing(remap_comm comm, const struct task *task)
 {
@@ -127,6 +108,12 @@ int task_prepare_schedule(remap_comm comm, const struct selection_key *key, stru
   return 0;
 }
 
+void task_prepare_direct(remap_comm comm, struct task *task)
+{
+  task->operation.buffers[AREA_OUTPUT].base = (char *)task->call.sides[RECEIVE_SIDE].buffer;
+  remember(comm->rank, task);
+}
+
 /* The library's promises hold for packed bytes in buffers that do not overlap. */
 int task_prepare_native(remap_comm comm, struct task *task)
 {
@@ -154,57 +141,6 @@ struct call task_native_call(const struct task *task)
   return call;
 }
 
-/* The ranks' types may differ, so only all together can tell whether a huge call needs a copy. */
-static int route_task(remap_comm comm, struct task *task, struct route *route)
-{
-  struct call_traits *traits = &task->description.traits;
-  *route = route_choose(&comm->router, traits);
-  if (traits->form != FORM_BLOCKING || !call_is_huge(traits, comm->size))
-    return 0;
-  traits->may_copy_much = true;
-  const struct route otherwise = route_choose(&comm->router, traits);
-  if (otherwise.kind == route->kind)
-    return 0;
-  int copies = false;
-  for (const struct operand *operand = task->operands; operand < task->operands + 2; operand++)
-    copies |= operand->copied && operand->total >= HUGE_BYTES / 2;
-  TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, &copies, 1, MPI_INT, MPI_MAX, comm->for_native));
-  *route = copies ? otherwise : *route;
-  return 0;
-}
-
-int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task)
-{
-  const struct call_traits *traits = &task->description.traits;
-  task->call = *call;
-  task->kind = TASK_NATIVE;
-  task->reason = comm->router.barred;
-  task->memo.is_valid = task->is_padded = task->is_packed = task->is_trial = false;
-  task->contest = NULL;
-  if (comm->inter)
-    return prepare_inter(comm, task);
-  TRY(call_describe(call, form, comm->endpoint.comm, comm->rank, comm->size, &task->description));
-  TRY(call_examine(call, &task->description, comm->rank, comm->size, task->operands));
-  if (form == FORM_BLOCKING && comm->threaded)
-    TRY(task_hold_types(comm, false, task));
-  if (!traits->bytes && !collective_traits[call->collective].sizes_unknown &&
-      call->collective != BARRIER) {
-    task->kind = TASK_NOTHING;
-    return 0;
-  }
-  struct route route;
-  TRY(route_task(comm, task, &route));
-  task->reason = route.reason;
-  if (route.kind == ROUTE_NATIVE)
-    return call_narrow(&task->call, comm->user, &task->copies);
-  task->kind = route.kind == ROUTE_DIRECT ? TASK_DIRECT : TASK_OPERATION;
-  if (route.kind == ROUTE_SCHEDULE)
-    return adapt_prepare(comm, task);
-  task->operation.buffers[AREA_OUTPUT].base = (char *)call->sides[RECEIVE_SIDE].buffer;
-  remember(comm->rank, task);
-  return 0;
-}
-
 void task_destroy(struct task *task)
 {
   free(task->holds);
@@ -230,4 +166,12 @@ int task_pass_on(remap_comm comm, const struct call *call, MPI_Request *request)
   if (code != MPI_SUCCESS && comm->for_native != comm->user)
     PMPI_Comm_call_errhandler(comm->user, code);
   return code;
+}
+
+int task_run_native(remap_comm comm, const struct call *call, int *native_error)
+{
+  MPI_Request request = MPI_REQUEST_NULL;
+  progress_turn();
+  *native_error = task_pass_on(comm, call, comm_must_advance(comm) ? &request : NULL);
+  return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }

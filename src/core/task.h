@@ -45,9 +45,10 @@ struct task {
 /* Checks and routes the call. It communicates only for a blocking call. */
 int task_prepare(remap_comm comm, const struct call *call, enum call_form form, struct task *task);
 
-/* The two ends of that, for a call that has been checked. */
+/* The ends of that, for a call that has been checked. */
 int task_prepare_schedule(remap_comm comm, const struct selection_key *key, struct task *task);
 int task_prepare_native(remap_comm comm, struct task *task);
+void task_prepare_direct(remap_comm comm, struct task *task);
 
 /* What a native task gives to MPI. */
 struct call task_native_call(const struct task *task);

@@ -20,8 +20,9 @@ bool selection_groups_alike(const struct selector *selector, const struct varian
   const struct machine *machine = selector->machine;
   if (selector->key.required & FIXED_TREE)
     return a->collective == ALLREDUCE;
-  return variants_group_alike(
-      a, b, machine->notes[NOTE_UNEVEN_HOSTS] ? machine->ranks : machine->ranks / machine->hosts);
+  return variants_group_alike(a, b, machine->ranks,
+                              machine->notes[NOTE_UNEVEN_HOSTS] ? machine->ranks
+                                                                : machine->ranks / machine->hosts);
 }
 
 static struct variant apply_spec(struct variant variant, const struct algorithm_spec *spec)

@@ -68,6 +68,8 @@ add_program(internal/discovery 5)
 add_program(internal/allocation 4)
 target_link_options(mpi_internal_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+add_program(internal/adapt 6)
+target_link_options(mpi_internal_adapt PRIVATE LINKER:--wrap=clock_gettime)
 add_program(algorithms 13)
 # The mappers know nothing of MPI, so the other suites leave these to the default one.
 remap_add_mpi_test(NAME mpi_other_mappers RANKS 13 LABELS once COMMAND mpi_algorithms

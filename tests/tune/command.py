@@ -43,7 +43,7 @@ class Tune(unittest.TestCase):
         ]
         self.assertEqual(self.measured(), expected)
         tried = {it["algorithm"] for it in report["candidates"] if it["collective"] == "scan"}
-        self.assertLessEqual({"auto", "native", "chain", "recursive-doubling"}, tried)
+        self.assertLessEqual({"native", "chain", "recursive-doubling"}, tried)
 
         job = self.tune(2, "--hosts 2 --collectives MPI_Scan --sizes 8,512 --time 200")
         self.assertIn("Wrote 2 rules", job.stdout)

@@ -89,6 +89,18 @@ static enum reason reason_in_manual(const struct call_traits *call, bool trusts_
   }
 }
 
+/* For a call that is safe to take. */
+static void check_is_ours_if_it_gains(struct trial trial)
+{
+  const struct call_traits *call = &trial.call;
+  const bool reduces_much = collective_traits[call->collective].reduces && call->bytes > 1024;
+  if (call->form == FORM_NONBLOCKING && trial.router.hosts == 1 && !reduces_much &&
+      trial.router.policy->adapt)
+    expect_route(&trial, ROUTE_NATIVE, REASON_NO_GAIN);
+  else
+    expect_route(&trial, ROUTE_SCHEDULE, REASON_NONE);
+}
+
 static void check_against_manual(struct trial trial)
 {
   const struct router *router = &trial.router;
@@ -97,8 +109,10 @@ static void check_against_manual(struct trial trial)
       trial.call.form == FORM_BLOCKING && router->hosts == 1 && router->shares_memory &&
       router->ranks <= 64)
     expect_route(&trial, ROUTE_DIRECT, REASON_NONE);
+  else if (reason)
+    expect_route(&trial, ROUTE_NATIVE, reason);
   else
-    expect_route(&trial, reason ? ROUTE_NATIVE : ROUTE_SCHEDULE, reason);
+    check_is_ours_if_it_gains(trial);
 }
 
 static void the_drop_in_takes_what_is_safe(void **state)
@@ -123,7 +137,8 @@ static void check_library(struct trial trial)
 static void a_portable_program_gets_what_the_library_has(void **state)
 {
   (void)state;
-  try_every_call("assume-portable=on", check_is_ours);
+  try_every_call("assume-portable=on", check_is_ours_if_it_gains);
+  try_every_call("assume-portable=on; adapt=off", check_is_ours);
   try_every_call("", check_library);
 }
 
@@ -192,7 +207,7 @@ static void check_lacks(struct trial trial)
 static void what_is_lacking_is_the_reason(void **state)
 {
   (void)state;
-  try_every_call("assume-portable=on", check_lacks);
+  try_every_call("assume-portable=on; adapt=off", check_lacks);
 }
 
 static void check_reproducible(struct trial trial)
@@ -209,6 +224,33 @@ static void reproducible_takes_all_that_rounds(void **state)
   try_every_call("reproducible=on; allreduce=native", check_reproducible);
 }
 
+/* A trial begins with an allreduce, so no rank may be free to leave the call early. */
+static void check_measuring(struct trial trial)
+{
+  const struct call_traits *call = &trial.call;
+  const bool all_wait =
+      call->form == FORM_BLOCKING &&
+      !reason_in_manual(&(struct call_traits){.collective = call->collective,
+                                              .bytes = call->bytes,
+                                              .has_empty_blocks = call->has_empty_blocks},
+                        true);
+  assert_int_equal(route_measuring(&trial.router, call),
+                   all_wait && !call->user_op ? MEASURED : FOLLOWS_MEASURED);
+}
+
+static void check_is_not_measured(struct trial trial)
+{
+  assert_int_equal(route_measuring(&trial.router, &trial.call), NOT_MEASURED);
+}
+
+static void only_calls_in_which_all_wait_are_measured(void **state)
+{
+  (void)state;
+  try_every_call("assume-portable=on", check_measuring);
+  try_every_call("adapt=off", check_is_not_measured);
+  try_every_call("segment=4K", check_is_not_measured);
+}
+
 int main(void)
 {
   const struct CMUnitTest tests[] = {
@@ -218,6 +260,7 @@ int main(void)
       cmocka_unit_test(earlier_calls_do_not_decide_who_rounds),
       cmocka_unit_test(what_is_lacking_is_the_reason),
       cmocka_unit_test(reproducible_takes_all_that_rounds),
+      cmocka_unit_test(only_calls_in_which_all_wait_are_measured),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
