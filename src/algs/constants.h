@@ -64,7 +64,7 @@ enum {
 #define CONTENTION_LOSS 0.07
 /* Routes may collide on a switch's uplinks, which the model takes as one link. So a variant that
  * ignores the switches loses a near tie to one that spares them. Tuned with bench/choices. */
-#define BLIND_ROUTING_RISK 0.01
+#define BLIND_ROUTING_RISK 0.03
 /* What is assumed where no network is known: with even odds, hosts stand in groups of about so
  * many, in the order of their ranks. The default uplink is meant for as many. */
 #define HIDDEN_GROUPS_CHANCE 0.5

@@ -197,12 +197,3 @@ int text_expect_end(const struct text_reader *reader, char *cursor)
   TEXT_REQUIRE(reader, !word, "unexpected '%.40s' at the end of the line", word);
   return 0;
 }
-
-int text_append_for_shell(struct text_buffer *buffer, const char *word)
-{
-  const char *quote = !*word || strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
-  TRY(text_append(buffer, "%s", quote));
-  for (; *word; word++)
-    TRY(*word == '\'' ? text_append(buffer, "'\\''") : text_append(buffer, "%c", *word));
-  return text_append(buffer, "%s", quote);
-}

@@ -43,6 +43,15 @@ int text_append(struct text_buffer *buffer, const char *format, ...)
   }
 }
 
+int text_append_for_shell(struct text_buffer *buffer, const char *word)
+{
+  const char *quote = !*word || strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
+  TRY(text_append(buffer, "%s", quote));
+  for (; *word; word++)
+    TRY(*word == '\'' ? text_append(buffer, "'\\''") : text_append(buffer, "%c", *word));
+  return text_append(buffer, "%s", quote);
+}
+
 /* Drops byte-order marks, also those of files joined together, and makes line ends and no-break
  * spaces plain. */
 static int tidy(const char *name, size_t length, char *text)

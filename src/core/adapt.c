@@ -104,7 +104,7 @@ static int share(remap_comm comm, struct news *news)
   MPI_Request request = MPI_REQUEST_NULL;
   const struct call call =
       call_on_vector(ALLREDUCE, MPI_IN_PLACE, news, 4, MPI_LONG_LONG, MPI_MAX, 0);
-  TRY_MPI(call_native(&call, comm->for_native, comm_must_advance(comm) ? &request : NULL));
+  TRY_MPI(call_native(&call, comm->for_native, comm_must_advance(comm, false) ? &request : NULL));
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }
 
@@ -146,6 +146,13 @@ static int meet(remap_comm comm, struct contest *contest, int error, struct task
   return 0;
 }
 
+static void end_trial(struct contest *contest, long long start)
+{
+  contest->untold_nanoseconds = clock_nanoseconds() - start;
+  contest->untold = contest->agreed;
+  contest->agreed = NO_CONTENDER;
+}
+
 /* The MPI library's bits may not be used, so it writes to scratch, and the call then runs as ever.
  */
 static int time_yardstick(remap_comm comm, struct contest *contest, char *scratch,
@@ -158,10 +165,11 @@ static int time_yardstick(remap_comm comm, struct contest *contest, char *scratc
   if (call.sides[SEND_SIDE].buffer == MPI_IN_PLACE)
     call.sides[SEND_SIDE].buffer = call.sides[RECEIVE_SIDE].buffer;
   call.sides[RECEIVE_SIDE].buffer = scratch;
-  task->trial_start = clock_nanoseconds();
-  TRY(task_run_native(comm, &call, &code));
-  adapt_end_trial(task);
-  return error_from_mpi(code, "the MPI library's collective");
+  const long long start = clock_nanoseconds();
+  TRY(task_run_native(comm, &call, false, &code));
+  TRY(error_from_mpi(code, "the MPI library's collective"));
+  end_trial(contest, start);
+  return 0;
 }
 
 /* Its pages are touched, or the MPI library would be timed with their faults. */
@@ -216,18 +224,14 @@ int adapt_prepare(remap_comm comm, struct task *task)
                           : task->is_measured ? contest->kept
                                               : contest->kept_ours,
                           task));
-  if (task->contest)
-    contest_count_call(task->contest);
   return 0;
 }
 
-void adapt_end_trial(struct task *task)
+void adapt_end_call(struct task *task)
 {
-  struct contest *contest = task->contest;
-  contest->untold_nanoseconds = clock_nanoseconds() - task->trial_start;
-  contest->untold = contest->agreed;
-  contest->agreed = NO_CONTENDER;
-  task->is_trial = false;
+  if (task->is_trial)
+    end_trial(task->contest, task->trial_start);
+  contest_count_call(task->contest);
 }
 
 struct contest *adapt_find_for_drop_in(remap_comm comm, const struct call_traits *traits)

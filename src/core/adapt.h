@@ -15,8 +15,9 @@ struct selection_key adapt_key(remap_comm comm, const struct call_traits *traits
  * trial the ranks first wait for one another. */
 int adapt_prepare(remap_comm comm, struct task *task);
 
-/* Ends the timing of a task that is a trial. */
-void adapt_end_trial(struct task *task);
+/* For a task with a contest, once it has run. A call that was refused does not count, since the
+ * other ranks still wait for it. */
+void adapt_end_call(struct task *task);
 
 /* The contest that may send one of the drop-in's calls to the MPI library, or NULL. */
 struct contest *adapt_find_for_drop_in(remap_comm comm, const struct call_traits *traits);

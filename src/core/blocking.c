@@ -128,13 +128,13 @@ int task_broadcast_directly(remap_comm comm, struct task *task, int *native_erro
   if (!overflowed)
     return progress_drive_mpi(&comm->endpoint);
   side->buffer = buffer;
-  return task_run_native(comm, &task->call, native_error);
+  return task_run_native(comm, &task->call, true, native_error);
 }
 
 static int run_prepared(remap_comm comm, struct task *task, int *native_error)
 {
   if (task->kind == TASK_NATIVE && !task->is_packed)
-    return task_run_native(comm, &task->call, native_error);
+    return task_run_native(comm, &task->call, true, native_error);
   if (task->kind == TASK_DIRECT)
     return task_broadcast_directly(comm, task, native_error);
   if (task->kind == TASK_NOTHING) {
@@ -144,7 +144,7 @@ static int run_prepared(remap_comm comm, struct task *task, int *native_error)
   TRY(task_pack(task));
   if (task->kind == TASK_NATIVE) {
     const struct call call = task_native_call(task);
-    TRY(task_run_native(comm, &call, native_error));
+    TRY(task_run_native(comm, &call, false, native_error));
     return task_unpack(task);
   }
   if (task->call.collective == ALLTOALLV || task->call.collective == ALLTOALLW)
@@ -157,10 +157,12 @@ static int run_prepared(remap_comm comm, struct task *task, int *native_error)
 static int run(remap_comm comm, const struct call *call, struct task *task, int *native_error)
 {
   int error = task_prepare(comm, call, FORM_BLOCKING, task);
-  if (!error)
+  if (!error) {
     error = run_prepared(comm, task, native_error);
-  if (task->is_trial)
-    adapt_end_trial(task);
+    const int code = error ? error_class_of(error) : *native_error;
+    if (task->contest && (code == MPI_SUCCESS || !error_is_refusal(code)))
+      adapt_end_call(task);
+  }
   task_suspend(task);
   return error;
 }

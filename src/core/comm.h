@@ -65,10 +65,11 @@ int comm_prepare(remap_comm comm);
 void comm_start_routing(remap_comm comm, unsigned grants);
 
 /* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
- * ranks may wait. */
-static inline bool comm_must_advance(remap_comm comm)
+ * ranks may wait. Where the caller has not asked for MPI's, those of all wrappers count. */
+static inline bool comm_must_advance(remap_comm comm, bool is_asked)
 {
-  return comm->has_had_requests && !comm->has_progress_hook;
+  const bool is_our_choice = !is_asked && !(comm->router.grants & NEED_MPI_CALL);
+  return !comm->has_progress_hook && (comm->has_had_requests || is_our_choice);
 }
 
 /* Empties the memo. */

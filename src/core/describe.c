@@ -22,10 +22,11 @@ static int describe_reduction(MPI_Op op, const struct datatype *type, size_t lon
     reduction_keep_records_whole(longest_count, reduction);
   traits->user_op = reduction->user_op;
   traits->ordered = !reduction->commutative;
-  traits->rounded = !reduction->exact;
+  /* Open MPI saturates sums of narrow integers, so who runs those must not change either. */
+  const bool is_narrow_sum = op == MPI_SUM && reduction->unit < sizeof(int);
+  traits->rounded = !reduction->exact || is_narrow_sum;
   traits->beyond_mpi = !reduction->user_op && !type->predefined;
-  /* Open MPI saturates sums of narrower integers. */
-  traits->is_plain_sum = op == MPI_SUM && reduction->unit >= sizeof(int);
+  traits->is_plain_sum = op == MPI_SUM && !is_narrow_sum;
   traits->unit = reduction->unit;
   return 0;
 }

@@ -168,10 +168,10 @@ int task_pass_on(remap_comm comm, const struct call *call, MPI_Request *request)
   return code;
 }
 
-int task_run_native(remap_comm comm, const struct call *call, int *native_error)
+int task_run_native(remap_comm comm, const struct call *call, bool is_asked, int *native_error)
 {
   MPI_Request request = MPI_REQUEST_NULL;
   progress_turn();
-  *native_error = task_pass_on(comm, call, comm_must_advance(comm) ? &request : NULL);
+  *native_error = task_pass_on(comm, call, comm_must_advance(comm, is_asked) ? &request : NULL);
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }

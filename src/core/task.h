@@ -75,7 +75,7 @@ int task_unpack(const struct task *task);
  * one. This one prepares a task for it, which *task then points to until the next call. */
 int task_run(remap_comm comm, const struct call *call, struct task **task, int *native_error);
 
-int task_run_native(remap_comm comm, const struct call *call, int *native_error);
+int task_run_native(remap_comm comm, const struct call *call, bool is_asked, int *native_error);
 int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error);
 
 /* For a task that is prepared and packed, and is not native. */

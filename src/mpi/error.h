@@ -5,9 +5,13 @@
 #include "base/error.h"
 
 #include <mpi.h>
+#include <stdbool.h>
 
 /* Turns an MPI call's result into our error convention. */
 int error_from_mpi(int mpi_error, const char *call);
 #define TRY_MPI(call) TRY(error_from_mpi(call, #call))
+
+/* Whether an error of the MPI library means that it sent and received nothing. */
+bool error_is_refusal(int code);
 
 #endif

@@ -31,7 +31,7 @@ struct call_traits {
   /* Of a reduction. */
   bool user_op;
   bool ordered;      /* the op is not commutative */
-  bool rounded;      /* the grouping of operands can change the result */
+  bool rounded;      /* the result can depend on how, or by whom, it is computed */
   bool beyond_mpi;   /* a predefined op on a derived type, which MPI libraries may refuse */
   bool is_plain_sum; /* of numbers that every MPI library adds as we do */
   size_t unit;       /* the bytes that the op takes at a time */

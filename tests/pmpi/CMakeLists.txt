@@ -11,6 +11,9 @@ target_link_libraries(pmpi_nonblocking PRIVATE mpi-harness remap-checker remap T
 add_executable(pmpi_counts counts.c)
 target_link_libraries(pmpi_counts PRIVATE mpi-harness remap)
 
+add_executable(pmpi_adapt adapt.c)
+target_link_libraries(pmpi_adapt PRIVATE MPI::MPI_C)
+
 # One that is linked to the drop-in.
 add_executable(pmpi_linked sum.c)
 target_link_libraries(pmpi_linked PRIVATE remap-pmpi MPI::MPI_C)
@@ -31,9 +34,11 @@ foreach(name allocation interleavings library mistakes resources routing)
   target_link_libraries(pmpi_${name} PRIVATE mpi-harness remap-checker remap m)
 endforeach()
 
-add_library(pmpi-counter MODULE counter.c)
-set_target_properties(pmpi-counter PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "")
-target_link_libraries(pmpi-counter PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+foreach(name counter slow)
+  add_library(pmpi-${name} MODULE ${name}.c)
+  set_target_properties(pmpi-${name} PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "")
+  target_link_libraries(pmpi-${name} PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+endforeach()
 
 # What mpi_threads and pmpi_threads need, for a build under ThreadSanitizer.
 add_custom_target(thread-tests)
@@ -79,13 +84,13 @@ int main(void) { return 0; }" REMAP_HAS_PROGRESS_HOOK)
 set(environment REMAP_TEST_BUILD=${PROJECT_BINARY_DIR} REMAP_TEST_LAUNCHER=${REMAP_TEST_LAUNCHER}
     REMAP_TEST_OPEN_MPI=${REMAP_IS_OPEN_MPI} REMAP_TEST_SANITIZE=${REMAP_SANITIZE}
     REMAP_TEST_HOOK=${REMAP_HAS_PROGRESS_HOOK})
-foreach(name calls counts fallbacks bypass generated interleavings languages mistakes nonblocking
+foreach(name adapt calls counts fallbacks bypass generated interleavings languages mistakes nonblocking
         placing report resources routing runtimes threads)
   add_test(NAME pmpi_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
   set_tests_properties(pmpi_${name} PROPERTIES LABELS mpi TIMEOUT 600 ENVIRONMENT "${environment}")
   # The same again, in a world whose ranks have traded places. Not the tests of what is preloaded.
-  if(NOT name MATCHES "^(bypass|placing|runtimes)$" AND NOT REMAP_SANITIZE)
+  if(NOT name MATCHES "^(adapt|bypass|placing|runtimes)$" AND NOT REMAP_SANITIZE)
     add_test(NAME pmpi_placed_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
     set_tests_properties(pmpi_placed_${name} PROPERTIES LABELS mpi TIMEOUT 600

@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from jobs import BIN, BUILD, DEFAULTS, EAGER, OURS, PROGRAM, REMAP, SANITIZED, TWO_HOSTS, Job
+from jobs import BIN, BUILD, DEFAULTS, EAGER, OURS, PROGRAM, REMAP, SANITIZED, TWO_HOSTS, UNMEASURED, Job
 
 
 class Calls(Job):
@@ -16,7 +16,7 @@ class Calls(Job):
 
     def test_a_report_changes_no_route(self) -> None:
         for flag in ["--warm-up-calls=500", "--trust-counts", "--warm-up-bytes=2K"]:
-            words = [*TWO_HOSTS, flag, PROGRAM, "uneven_memos"]
+            words = [*TWO_HOSTS, UNMEASURED, flag, PROGRAM, "uneven_memos"]
             self.run_reported(4, words)
             passed_on = self.ways("allgather")["warming-up"]
             self.assertEqual(self.ways("allgather")[OURS], 510 - passed_on)

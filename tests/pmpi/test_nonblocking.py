@@ -2,12 +2,16 @@
 
 import unittest
 
-from jobs import BIN, DEFAULTS, EAGER, HAS_HOOK, OPEN_MPI, OURS, SANITIZED, TWO_HOSTS, Job
+from jobs import BIN, DEFAULTS, EAGER, HAS_HOOK, OPEN_MPI, OURS, SANITIZED, TWO_HOSTS, UNMEASURED, Job
 
 PROGRAM = str(BIN / "pmpi_nonblocking")
 
 
 class Nonblocking(Job):
+    def run_reported(self, ranks: int, words: list[str], **variables: str) -> None:
+        """Inside one host, most requests would otherwise be the MPI library's."""
+        super().run_reported(ranks, [UNMEASURED, *words], **variables)
+
     @unittest.skipIf(HAS_HOOK, "this MPI has a progress hook")
     def test_without_a_hook_they_are_passed_on(self) -> None:
         self.run_reported(4, [*EAGER, PROGRAM, "every_wait_and_test"])

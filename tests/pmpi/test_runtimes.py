@@ -4,7 +4,7 @@ import re
 import subprocess
 import unittest
 
-from jobs import BIN, BUILD, EAGER, HAS_HOOK, OPEN_MPI, OURS, REMAP, SANITIZED, TWO_HOSTS, Job
+from jobs import BIN, BUILD, EAGER, HAS_HOOK, OPEN_MPI, OURS, REMAP, SANITIZED, TWO_HOSTS, UNMEASURED, Job
 
 CONDUCT, MODELS = str(BIN / "pmpi_conduct"), str(BIN / "pmpi_models")
 KNOWN = subprocess.check_output([MODELS], text=True).split()
@@ -20,7 +20,7 @@ class Conduct(Job):
     def test_starting_a_request_drives_no_progress(self) -> None:
         if not OPEN_MPI and self.launch(4, [CONDUCT, "requests_between_idups"], MPIEXEC_TIMEOUT="20"):
             self.skipTest("this MPI cannot do that itself")
-        for flags in [[], TWO_HOSTS]:
+        for flags in [[UNMEASURED], TWO_HOSTS]:
             self.run_reported(4, [*flags, CONDUCT, "requests_between_idups"])
             self.assertEqual(self.ways("iallreduce"), {OURS if HAS_HOOK else "no-progress-hook": 200})
 
@@ -37,7 +37,7 @@ class Conduct(Job):
 
     @unittest.skipUnless(HAS_HOOK, "this MPI has no progress hook")
     def test_a_late_error_goes_to_the_communicators_handler(self) -> None:
-        self.run_reported(2, [*EAGER, CONDUCT, "late_error"], **LEAKY)
+        self.run_reported(2, [*EAGER, UNMEASURED, CONDUCT, "late_error"], **LEAKY)
         self.assertEqual(self.ways("ibcast"), {OURS: 2})
 
     def test_a_refused_send_is_not_recorded(self) -> None:

@@ -119,16 +119,6 @@ static __attribute__((cold)) void warn_of_rounding(const struct state *state, en
                           "be reproducible; the report setting tells why\n");
 }
 
-/* Whether an error of the MPI library means that it sent and received nothing. */
-static bool is_refusal(int code)
-{
-  int error_class = MPI_SUCCESS;
-  PMPI_Error_class(code, &error_class);
-  return error_class == MPI_ERR_ARG || error_class == MPI_ERR_BUFFER ||
-         error_class == MPI_ERR_COUNT || error_class == MPI_ERR_TYPE || error_class == MPI_ERR_OP ||
-         error_class == MPI_ERR_ROOT;
-}
-
 static __attribute__((cold, noinline)) void
 account(const struct state *state, struct report_row row, bool blocking, long long nanoseconds)
 {
@@ -180,7 +170,7 @@ static inline int pass_on(const struct state *state, const struct call *call, MP
 {
   const int code = layer.report ? pass_on_reported(state, call, request, reason)
                                 : call_native(call, state->comm, request);
-  if (contest && !request && (code == MPI_SUCCESS || !is_refusal(code)))
+  if (contest && !request && (code == MPI_SUCCESS || !error_is_refusal(code)))
     contest_count_call(contest);
   return code;
 }
@@ -217,8 +207,9 @@ static __attribute__((noinline)) int route_and_run(struct state *state, const st
       outcome.reason ? NULL : adapt_find_for_drop_in(state->wrapper, &description.traits);
   if (contest && !(outcome.reason = adapt_reason(contest, !request)))
     contest = NULL;
-  passed_remember((struct passed_call){key, outcome.reason, contest},
-                  &state->passed[call->collective][!request]);
+  if (!contest || state_is_settled(state)) /* or else the warm-up must count it */
+    passed_remember((struct passed_call){key, outcome.reason, contest},
+                    &state->passed[call->collective][!request]);
   if (!outcome.reason)
     take_routed(state, call, &description, request, &outcome);
   if (!outcome.reason)
@@ -227,7 +218,7 @@ static __attribute__((noinline)) int route_and_run(struct state *state, const st
     warn_of_rounding(state, outcome.reason);
   const int code = pass_on(state, call, request, outcome.reason, contest);
   /* The MPI library may refuse more than we do, such as a type that was never committed. */
-  if (code != MPI_SUCCESS && is_refusal(code))
+  if (code != MPI_SUCCESS && error_is_refusal(code))
     state->warm_up = before;
   return code;
 }

@@ -63,9 +63,10 @@ static void repeat(remap_comm wrapper, int calls, struct check_case call)
 
 static const struct check_case gathering = {.collective = CHECK_ALLGATHER, .count = 100};
 
-/* Every layout, in place or not, with a request under way that some ranks wait for first. */
-static void exercise(remap_comm wrapper, enum check_collective collective, int count,
-                     uint64_t random)
+/* Every layout, in place or not, while another wrapper has a request that some ranks wait for
+ * first. */
+static void exercise(remap_comm wrapper, remap_comm other, enum check_collective collective,
+                     int count, uint64_t random)
 {
   const struct check_case first = check_case_draw(collective, count, 0, &random);
   for (int i = 0; i < CALLS / 2; i++) {
@@ -77,7 +78,7 @@ static void exercise(remap_comm wrapper, enum check_collective collective, int c
       call = first;
     trial_create(&(struct check_case){CHECK_ALLTOALL, CHECK_NONBLOCKING, .count = 3},
                  MPI_COMM_WORLD, &pending);
-    EXPECT_SUCCESS(trial_call(&pending, wrapper));
+    EXPECT_SUCCESS(trial_call(&pending, other));
     if (world_rank % 2)
       EXPECT_SUCCESS(remap_wait(&pending.request));
     EXPECT(trial_run(&call, MPI_COMM_WORLD, wrapper));
@@ -89,13 +90,15 @@ static void exercise(remap_comm wrapper, enum check_collective collective, int c
 
 static void every_route_that_is_tried_is_right(void)
 {
+  remap_comm other = wrapper_create(MPI_COMM_WORLD, "alltoall=bruck:radix=2");
   for (int kind = 0; kind < 3; kind++) {
     const struct placement placement = placement_uneven(MPI_COMM_WORLD, (uint64_t)kind);
     remap_comm wrapper = create_fresh(kind ? placement.settings : "", kind == 1 ? "" : "adapt=all");
     for (enum check_collective collective = 0; collective < CHECK_COLLECTIVE_COUNT; collective++) {
       const bool is_long = check_collective_has(collective, TRAIT_ROOTED) &&
                            !check_collective_has(collective, TRAIT_VARIES);
-      exercise(wrapper, collective, is_long ? 17000 : 50, 100U * (unsigned)kind + collective);
+      exercise(wrapper, other, collective, is_long ? 17000 : 50,
+               100U * (unsigned)kind + collective);
       const long long trials = counter_of(wrapper, REMAP_COUNTER_TRIALS);
       EXPECT(is_same_everywhere(&trials, sizeof trials, MPI_COMM_WORLD));
     }
@@ -103,6 +106,7 @@ static void every_route_that_is_tried_is_right(void)
     EXPECT(counter_of(wrapper, REMAP_COUNTER_NATIVE_CALLS) > 10);
     finish(&wrapper);
   }
+  wrapper_free(&other);
 }
 
 static void the_mpi_library_is_kept_if_it_is_faster(void)
