@@ -4,7 +4,8 @@
 #   WRAPPED(name, count, handle, comms, (parameters), (arguments))
 #
 # WRAPPED is for those that take a communicator, a window, a request, a message or a communicator's
-# callback, and for the one that gives a session's groups.
+# callback, for the one that gives a session's groups, for MPI_Pcontrol, and for reading and writing
+# files.
 # `count` is the number of parameters, `handle` the index of the first communicator or
 # window among them or -1, and `comms` the number of communicators. Among the arguments, each
 # communicator stands in COMM().
@@ -59,6 +60,7 @@ function(remap_list_mpi_functions file)
   # These must see the world's own handle: its number, and the abort of the whole job.
   set(exempt "^MPI_(Abort|Comm_c2f|Comm_toint)$")
   set(wanted "MPI_(Comm|Win|Request|Message|Copy_function|Handler_function)")
+  set(named "^MPI_(Group_from_session_pset$|Pcontrol$|File_(read|write|sync|close|set_view))")
   set(names "")
   set(lines "")
   remap_preprocess_mpi_h(text)
@@ -73,7 +75,7 @@ function(remap_list_mpi_functions file)
     endif()
     list(APPEND names ${name})
     if(type STREQUAL "int" AND NOT name MATCHES "${exempt}|_c2f$" AND
-       (parameters MATCHES "${wanted}" OR name STREQUAL "MPI_Group_from_session_pset"))
+       (parameters MATCHES "${wanted}" OR name MATCHES "${named}"))
       remap_describe_mpi_function(${name} "${parameters}" line)
       list(APPEND lines "${line}")
     endif()

@@ -91,8 +91,8 @@ def read_timing(row: Mapping[str, str]) -> Timing:
         spread=float(row["spread"]),
         predicted_us=float(row["predicted_us"] or 0),
         setup_us=float(row["create_us"] or 0) + float(row["setup_us"] or 0),
-        mean_us=float(row.get("mean_us", 0)),
-        last_us=float(row.get("last_us", 0)),
+        mean_us=float(row.get("mean_us") or 0),
+        last_us=float(row.get("last_us") or 0),
     )
 
 

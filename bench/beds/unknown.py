@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, ",".join(SIZES), "auto")
     simgrid.add_simulator(parser, "ompi")
     parser.add_argument("--cells", type=int, default=100, help="how many to draw [100]")
+    parser.add_argument("--ranks", type=int, default=1024, help="the most in a cell [1024]")
     parser.add_argument("--seed", type=int, default=1, help="of the sample [1]")
     parser.add_argument(
         "--disturbed",
@@ -64,7 +65,8 @@ def draw(arguments: argparse.Namespace) -> Iterator[tuple[cluster.Job, Cell]]:
         kind = draw_one(generator, list(UPLINKS))
         ranks = hosts * each
         total = size * ranks * (1 if collective in WHOLE_BUFFER else ranks)
-        if ranks > RANKS_MOST.get(collective, 128) or (total > BYTES_MOST and not arguments.sizes):
+        most = min(RANKS_MOST.get(collective, 128), max(arguments.ranks, HOSTS[0]))
+        if ranks > most or (total > BYTES_MOST and not arguments.sizes):
             continue
         job = cluster.place_ranks([each] * hosts, "block")
         job = dataclasses.replace(job, rate=rate * 1e9, latency_us=latency, uplinks=UPLINKS[kind])

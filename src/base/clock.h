@@ -4,11 +4,22 @@
 
 #include <time.h>
 
-static inline long long clock_nanoseconds(void)
+static inline long long clock_read(clockid_t clock)
 {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static inline long long clock_nanoseconds(void)
+{
+  return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Several times as fast, and up to a few milliseconds behind. */
+static inline long long clock_coarse_nanoseconds(void)
+{
+  return clock_read(CLOCK_MONOTONIC_COARSE);
 }
 
 #endif

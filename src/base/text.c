@@ -197,3 +197,23 @@ int text_expect_end(const struct text_reader *reader, char *cursor)
   TEXT_REQUIRE(reader, !word, "unexpected '%.40s' at the end of the line", word);
   return 0;
 }
+
+void text_print_replacing(FILE *out, const char *text, const char *special,
+                          const char *const *replacements)
+{
+  while (*text) {
+    const int length = text_character_length(text);
+    const char *found = strchr(special, *text);
+    if (found || !length)
+      fputs(found ? replacements[found - special] : "?", out);
+    else
+      fwrite(text, 1, (size_t)length, out);
+    text += length ? length : 1;
+  }
+}
+
+void text_print_html(FILE *out, const char *text)
+{
+  text_print_replacing(out, text, "&<>\"'",
+                       (const char *const[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"});
+}

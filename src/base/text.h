@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* ---- Files (text_file.c) --------------------------------------------------------------------- */
 
@@ -103,6 +104,11 @@ static inline const char *text_plural(long long count)
 
 /* The bytes of the printable UTF-8 character at `text`, or 0 if there is none. */
 int text_character_length(const char *text);
+
+/* Both print '?' for what is no such character. The first prints replacements[i] for special[i]. */
+void text_print_replacing(FILE *out, const char *text, const char *special,
+                          const char *const *replacements);
+void text_print_html(FILE *out, const char *text);
 
 char *text_trim(char *text);
 

@@ -2,7 +2,6 @@
  * machine. */
 #include "core/accounting.h"
 
-#include "algs/constants.h"
 #include "base/floating_point.h"
 #include "core/comm.h"
 
@@ -67,12 +66,15 @@ struct report_row report_task_row(remap_comm comm, const struct task *task)
   if (run->kind == TASK_DIRECT && !run->reason)
     row.variant.algorithm = spec_naming(BCAST, "linear").algorithm;
   row.variant.collective = task->call.collective;
+  if (task->contest && !task->contest->is_looking) {
+    row.saved_seconds = contest_saved_seconds(task->contest) - task->contest->reported_seconds;
+    task->contest->reported_seconds += row.saved_seconds;
+  }
   if (run->kind == TASK_OPERATION && run->description.traits.bytes)
     add_traffic(comm, run);
   return row;
 }
 
-/* The calls before the trials took as long as the model's choice, and those after as the winner. */
 static void add_contest(struct report *report, const struct decision_table *table, int class_index)
 {
   AUTO(text_buffer_destroy) struct text_buffer name = {0};
@@ -81,19 +83,16 @@ static void add_contest(struct report *report, const struct decision_table *tabl
       spec_write(&contest->contenders[contest->kept].spec, &name))
     return;
   const struct contender *native = contest_native(contest);
-  const double seconds = CALLS_BEFORE_TRIALS * contest->contenders->least + contest->trial_seconds +
-                         (double)(contest->calls - contest->trials - CALLS_BEFORE_TRIALS) *
-                             contest->contenders[contest->kept].least;
-  struct report_measurement measurement = {
-      .collective = table->selector.key.collective,
-      .class_index = class_index,
-      .ranks = table->selector.machine->ranks,
-      .hosts = table->selector.machine->hosts,
-      .rounded = table->selector.key.rounded,
-      .calls = (double)contest->calls,
-      .native_seconds = native ? native->least : 0,
-      .remap_seconds = contest->contenders[contest->kept_ours].least,
-      .saved_seconds = native ? (double)contest->calls * native->least - seconds : 0};
+  struct report_measurement measurement = {.collective = table->selector.key.collective,
+                                           .class_index = class_index,
+                                           .ranks = table->selector.machine->ranks,
+                                           .hosts = table->selector.machine->hosts,
+                                           .rounded = table->selector.key.rounded,
+                                           .calls = (double)contest->calls,
+                                           .native_seconds = native ? native->least : 0,
+                                           .remap_seconds =
+                                               contest->contenders[contest->kept_ours].least,
+                                           .saved_seconds = contest_saved_seconds(contest)};
   (void)snprintf(measurement.kept, sizeof measurement.kept, "%s", name.text);
   report_add_measurement(report, &measurement);
 }

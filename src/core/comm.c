@@ -67,7 +67,7 @@ static int begin(MPI_Comm user, MPI_Comm own, MPI_Info info, remap_comm *wrapper
   TRY(tags_init(own, &comm->tags));
   TRY(read_info(info, &comm->settings));
   TRY(settings_load(&comm->settings));
-  return report_create(&comm->settings, false, comm->rank, &comm->report);
+  return report_create(&comm->settings, false, comm->rank, comm->size, &comm->report);
 }
 
 static int share_file(void *context, enum setting setting, const char *path, char **text)

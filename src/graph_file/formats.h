@@ -7,7 +7,7 @@
 /* A graph being read. */
 struct graph_input {
   struct text_reader reader;
-  struct edge_list list; /* owned */
+  struct edge_list list, messages; /* owned */
   int vertices;
   bool undirected;     /* each edge of the list stands for both directions */
   const char *warning; /* for the graph */

@@ -11,12 +11,17 @@
 enum {
   GRAPH_FILE_MOST_VERTICES = 1 << 21,
   GRAPH_FILE_MOST_ENTRIES = 1 << 22,
-  GRAPH_FILE_MOST_BYTES = 160 << 20
+  GRAPH_FILE_MOST_BYTES = 256 << 20
 };
 
 /* A recording is a Matrix Market file whose second line is this comment and then the version. */
 #define RECORDING_MARK "% remap recording, version"
-enum { RECORDING_VERSION = 1 };
+enum { RECORDING_VERSION = 2 };
+
+/* Its further comments, which other readers skip: a hash of the program, and each pair's messages.
+ */
+#define RECORDING_PROGRAM "% program"
+#define RECORDING_MESSAGES "%m"
 
 /* Tells the format from the contents and, where they leave it open, from the extension. Open MPI
  * writes one file PREFIX.RANK.prof for each rank: name any of them, or PREFIX, to read them all.
@@ -39,8 +44,11 @@ bool graph_format_of_name(const char *name, enum graph_format *format);
 /* Appends the graph. For Scotch and METIS, its weights are scaled and rounded to whole numbers. */
 int graph_write(const struct graph *graph, enum graph_format format, struct text_buffer *text);
 
-/* Appends a recording of the bytes that each rank sent to each. */
-int graph_write_recording(const struct graph *graph, struct text_buffer *text);
+/* Appends a recording of the bytes and messages that each rank sent to each. */
+int graph_write_recording(const struct graph *graph, uint64_t program, struct text_buffer *text);
+
+/* Whether a file's text says that it is the recording of some other program. */
+bool recording_is_of_other(const char *text, uint64_t program);
 
 /* graph_write()'s factor: 1, unless they would vanish or add up to more than those programs can
  * count. */

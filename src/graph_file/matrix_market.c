@@ -57,15 +57,34 @@ static int banner_read(struct graph_input *input, struct market *market)
   return 0;
 }
 
+static int messages_read(struct graph_input *input, char *line)
+{
+  int ranks[2] = {0};
+  double count = 0;
+  for (int i = 0; i < 2; i++)
+    TRY(graph_input_int(input, text_next_word(&line), "a rank with messages", 1,
+                        GRAPH_FILE_MOST_VERTICES, &ranks[i]));
+  TRY(graph_input_real(input, text_next_word(&line), "the number of messages", &count));
+  TEXT_REQUIRE(&input->reader, count >= 0 && count < 1e20,
+               "the number of messages must be from 0 to 1e20");
+  TEXT_REQUIRE(&input->reader, input->messages.count < GRAPH_FILE_MOST_ENTRIES,
+               "more than %d pairs have messages, which is the limit", GRAPH_FILE_MOST_ENTRIES);
+  TRY(text_expect_end(&input->reader, line));
+  return edge_list_add(&input->messages, ranks[0] - 1, ranks[1] - 1, count);
+}
+
 /* Gives the line after the comments that follow the banner. */
 static int comments_read(struct graph_input *input, char **line)
 {
+  int version = 0;
   while ((*line = text_next_line(&input->reader)) && **line == '%') {
     const char *rest = text_after(*line, RECORDING_MARK " ");
-    int version = 0;
     TEXT_REQUIRE(&input->reader, !rest || text_to_int(rest, 1, RECORDING_VERSION, &version),
                  "the recording has version %.20s, but this remap reads only up to version %d",
                  rest, RECORDING_VERSION);
+    if (version > 1 && text_after(*line, RECORDING_MESSAGES) &&
+        text_is_blank((*line)[strlen(RECORDING_MESSAGES)]))
+      TRY(messages_read(input, *line + strlen(RECORDING_MESSAGES)));
   }
   if (*line)
     (*line)[strcspn(*line, "%")] = '\0';
@@ -84,6 +103,10 @@ static int sizes_read(struct graph_input *input, const struct market *market, lo
   TRY(graph_input_int(input, text_next_word(&line), "the number of columns", 1, INT_MAX, &columns));
   TEXT_REQUIRE(&input->reader, columns == input->vertices,
                "the matrix is %d by %d, but a graph's must be square", input->vertices, columns);
+  for (size_t i = 0; i < input->messages.count; i++)
+    TEXT_REQUIRE(&input->reader,
+                 input->messages.edges[i].from < columns && input->messages.edges[i].to < columns,
+                 "the messages above name a rank beyond these %d", columns);
   if (!market->dense)
     TRY(graph_input_int(input, text_next_word(&line), "the number of entries", 0,
                         GRAPH_FILE_MOST_ENTRIES, &listed));

@@ -89,6 +89,7 @@ static int input_parse(struct graph_input *input)
 static void input_destroy(struct graph_input *input)
 {
   edge_list_destroy(&input->list);
+  edge_list_destroy(&input->messages);
 }
 
 static int input_finish(const struct graph_input *input, struct graph *graph)
@@ -96,7 +97,10 @@ static int input_finish(const struct graph_input *input, struct graph *graph)
   TRY((input->undirected ? graph_create : graph_create_directed)(input->vertices, input->list.edges,
                                                                  input->list.count, graph));
   graph->warning = input->warning;
-  return 0;
+  const int error = input->messages.count ? graph_add_messages(graph, &input->messages) : 0;
+  if (error)
+    graph_destroy(graph);
+  return error;
 }
 
 int graph_parse(const char *name, char *text, struct graph *graph)

@@ -1,6 +1,9 @@
 #include "graph_file/graph_file.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_MATRIX_SIDE = 4096 };
 
@@ -88,13 +91,26 @@ static int market_write(const struct graph *graph, struct text_buffer *text)
   return market_write_entries(graph, !graph->sent, text);
 }
 
-int graph_write_recording(const struct graph *graph, struct text_buffer *text)
+int graph_write_recording(const struct graph *graph, uint64_t program, struct text_buffer *text)
 {
+  const struct graph *messages = graph->messages;
   TRY(text_append(text,
-                  "%%%%MatrixMarket matrix coordinate real general\n%s %d\n"
-                  "%% Entry (i, j) is the bytes that rank i - 1 sent to rank j - 1.\n",
-                  RECORDING_MARK, RECORDING_VERSION));
+                  "%%%%MatrixMarket matrix coordinate real general\n%s %d\n%s %016" PRIx64 "\n"
+                  "%% Entry (i, j) is the bytes that rank i - 1 sent to rank j - 1.\n"
+                  "%% The comment 'm i j n' says that they were n messages.\n",
+                  RECORDING_MARK, RECORDING_VERSION, RECORDING_PROGRAM, program));
+  for (int vertex = 0; messages && vertex < messages->vertices; vertex++)
+    FOR_EACH_ARC (arc, messages, vertex)
+      if (graph_arc_sent(messages, arc) > 0)
+        TRY(text_append(text, "%s %d %d %.0f\n", RECORDING_MESSAGES, vertex + 1,
+                        messages->neighbour[arc] + 1, graph_arc_sent(messages, arc)));
   return market_write_entries(graph, false, text);
+}
+
+bool recording_is_of_other(const char *text, uint64_t program)
+{
+  const char *line = strstr(text, "\n" RECORDING_PROGRAM " ");
+  return line && strtoull(line + sizeof RECORDING_PROGRAM, NULL, 16) != program;
 }
 
 static int matrix_write(const struct graph *graph, struct text_buffer *text)

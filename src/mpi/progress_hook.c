@@ -10,7 +10,10 @@
 static struct progress_hook installed;
 static atomic_bool is_active;
 static _Thread_local int masks;
-static void (*_Atomic deferred)(void);
+static void (*_Atomic deferred)(void), (*_Atomic watcher)(void);
+static _Thread_local unsigned turns;
+
+enum { TURNS_PER_WATCH = 64 };
 
 void progress_hook_mask(void)
 {
@@ -28,6 +31,12 @@ static inline int run_hook(void)
   void (*const function)(void) = deferred && !masks ? atomic_exchange(&deferred, NULL) : NULL;
   if (function)
     function();
+  void (*const watch)(void) = watcher;
+  if (watch && !masks && ++turns % TURNS_PER_WATCH == 0) {
+    progress_hook_mask();
+    watch();
+    progress_hook_unmask();
+  }
   if (!installed.has_work() || masks)
     return 0;
   progress_hook_mask();
@@ -47,7 +56,7 @@ static int poll_task(MPIX_Async_thing task)
     return MPIX_ASYNC_NOPROGRESS;
   if (PMPIX_Async_get_state(task) && is_active)
     run_hook();
-  if (is_active && installed.has_work())
+  if (is_active && (watcher || installed.has_work()))
     return MPIX_ASYNC_NOPROGRESS;
   polled_tasks--;
   return MPIX_ASYNC_DONE;
@@ -110,6 +119,12 @@ static void detach(void)
 void progress_hook_defer(void (*function)(void))
 {
   deferred = function;
+  progress_hook_wake();
+}
+
+void progress_hook_watch(void (*function)(void))
+{
+  watcher = function;
   progress_hook_wake();
 }
 

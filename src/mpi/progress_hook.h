@@ -22,6 +22,9 @@ void progress_hook_wake(void);
 /* Has the function called once, when MPI next makes progress. It replaces any that still waits. */
 void progress_hook_defer(void (*function)(void));
 
+/* Has the function called now and then while MPI makes progress, until it is replaced by NULL. */
+void progress_hook_watch(void (*function)(void));
+
 /* Between these, this thread's MPI calls do not run the hook. They nest. Nothing that waits for
  * another rank may come between them, since Open MPI lets one waiting thread work for all. */
 void progress_hook_mask(void);

@@ -99,11 +99,14 @@ static int keep_file(void *context, enum setting setting, const char *path, char
   return ranks_agree(layer.own, layer_copy_file(context, setting, path, text));
 }
 
-static int load_settings(bool with_site)
+static int load_settings(bool with_site, int ranks)
 {
   TRY(settings_create(&layer.settings));
   TRY(with_site ? settings_load(&layer.settings) : settings_load_environment(&layer.settings));
-  return report_create(&layer.settings, is_on(SETTING_OBSERVE), world_rank(), &layer.report);
+  TRY(report_create(&layer.settings, is_on(SETTING_OBSERVE), world_rank(), ranks, &layer.report));
+  if (layer.report)
+    layer.report->is_of_drop_in = true;
+  return 0;
 }
 
 /* Calls that are asked for by name or by rule have no warm-up. */
@@ -122,7 +125,7 @@ static int learn_job(bool with_site)
   int ranks = 0;
   forget_job();
   TRY_MPI(PMPI_Comm_size(layer.own, &ranks));
-  TRY(ranks_agree(layer.own, load_settings(with_site)));
+  TRY(ranks_agree(layer.own, load_settings(with_site, ranks)));
   TRY(ranks_compare_settings(layer.own, &layer.settings));
   TRY(ranks_agree(layer.own,
                   policy_create(&layer.settings, ranks, keep_file, NULL, &layer.policy)));
@@ -170,14 +173,15 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
   (void)comm, (void)key, (void)value, (void)context;
   DEFAULT_FLOATING_POINT;
   layer.phase = PHASE_OFF;
+  program_stop();
   /* Another rank may wait for a request that this one has never completed. */
   if (layer.router.grants & NEED_PROGRESS)
     PMPI_Barrier(layer.own);
-  program_stop(layer.own, &layer.settings, &layer.machine, layer.report);
   state_stop();
   layer_free_reserve();
   if (layer.report && report_deliver(layer.report, layer.own, &layer.machine) && world_rank() == 0)
     (void)fprintf(stderr, "remap: warning: there is no report: %s\n", error_message());
+  program_forget();
   PMPI_Comm_free(&layer.own);
   forget_job();
   return MPI_SUCCESS;
@@ -217,7 +221,7 @@ static void start(void)
     PMPI_Comm_free(&layer.own);
     return;
   }
-  if (program_place(&layer.own, &layer.settings, &layer.machine))
+  if (program_place())
     refuse_settings();
   struct {
     int has_gpu, lacks_hook;
@@ -238,7 +242,7 @@ static void start(void)
   if (layer.report)
     layer.report->setup_seconds = PMPI_Wtime() - began;
   state_start();
-  program_start(layer.report);
+  program_start();
   layer.phase = PHASE_RUNNING;
 }
 

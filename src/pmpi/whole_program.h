@@ -1,19 +1,18 @@
-/* The settings `record` and `place`, and the report's part on the whole program. These are
- * collective over a private communicator that has the ranks of the program's world. */
+/* The settings `record` and `place`, and the report's part on the whole program. All but the last
+ * are collective. */
 #ifndef REMAP_PMPI_WHOLE_PROGRAM_H
 #define REMAP_PMPI_WHOLE_PROGRAM_H
 
-#include "report/report.h"
+/* Checks the files, and may give the world a new order; then it replaces the layer's communicator
+ * and machine by ones with the new ranks. For MPI_Init. A failure is the same on all ranks, and
+ * changes nothing. */
+int program_place(void);
 
-/* Checks the files, and may give the world a new order; then it replaces *comm and *machine by ones
- * with the new ranks. For MPI_Init. A failure is the same on all ranks, and changes nothing. */
-int program_place(MPI_Comm *comm, const struct settings *settings, struct machine *machine);
+/* Counts the calls from now on, if that is wanted. */
+void program_start(void);
 
-/* Counts the calls from now on, if that is wanted. Local. `report` may be NULL. */
-void program_start(struct report *report);
-
-/* Writes the recording, and fills in the report. */
-void program_stop(MPI_Comm comm, const struct settings *settings, const struct machine *machine,
-                  struct report *report);
+/* Writes the recording, and lends the report its part until program_forget(). */
+void program_stop(void);
+void program_forget(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* The report as text and as JSON. No locale changes its numbers. */
-#include "report/report.h"
+/* The report as text and as JSON. */
+#include "report/format.h"
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -7,29 +7,18 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char *const call_kinds[CALL_KIND_COUNT] = {[CALL_POINT_TO_POINT] = "point-to-point",
                                                         [CALL_COLLECTIVE] = "collective",
                                                         [CALL_NONBLOCKING] = "nonblocking",
                                                         [CALL_ONE_SIDED] = "one-sided",
-                                                        [CALL_WAITING] = "waiting"};
+                                                        [CALL_WAITING] = "waiting",
+                                                        [CALL_FILE] = "file"};
 
 static const char unseen[] = "This report does not see point-to-point, one-sided or neighbourhood "
                              "calls, nor any collective that is not listed; record or observe "
                              "counts them all.";
-
-/* Short text by value, so that one call to text_append() can take several. */
-struct word {
-  char text[64];
-};
-
-static struct word word_of_seconds(double seconds, int digits)
-{
-  struct word word;
-  const long long unit = llround(pow(10, digits)), ticks = llround(fmax(seconds, 0) * (double)unit);
-  (void)snprintf(word.text, sizeof word.text, "%lld.%0*lld", ticks / unit, digits, ticks % unit);
-  return word;
-}
 
 static struct word word_of_algorithm(const struct report_row *row)
 {
@@ -49,18 +38,6 @@ static struct word word_of_collective(const struct report_row *row)
   (void)snprintf(word.text, sizeof word.text, "%s%s", row->is_nonblocking ? "i" : "",
                  collective_name(row->variant.collective));
   return word;
-}
-
-static struct report_row sum_rows(const struct report *report, enum reason reason)
-{
-  struct report_row sum = {0};
-  for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++)
-    if (row->reason == reason) {
-      sum.calls += row->calls;
-      sum.seconds += row->seconds;
-      sum.gain += row->gain;
-    }
-  return sum;
 }
 
 static double sum_seconds_for_safety(const struct report *report)
@@ -98,12 +75,12 @@ static int text_rows(const struct report *report, int ranks, struct text_buffer 
                   "algorithm"));
   for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
     TRY(text_append(out, "  %-20s %10.0f %14.0f %12s  %s", word_of_collective(row).text, row->calls,
-                    row->bytes, word_of_seconds(row->seconds / ranks, 6).text,
+                    row->bytes, word_of_number(row->seconds / ranks, 6).text,
                     word_of_algorithm(row).text));
     if (row->reason)
       TRY(text_append(out, " (%s)", reason_name(row->reason)));
     if (row->gain > 0)
-      TRY(text_append(out, ", predicted gain %s s", word_of_seconds(row->gain / ranks, 6).text));
+      TRY(text_append(out, ", predicted gain %s s", word_of_number(row->gain / ranks, 6).text));
     TRY(text_append(out, "\n"));
   }
   return 0;
@@ -123,41 +100,13 @@ static int text_measurements(const struct report *report, struct text_buffer *ou
   for (const struct report_measurement *it = report->measurements;
        it < report->measurements + report->measurement_count; it++) {
     const bool is_compared = it->native_seconds > 0;
-    struct word saved = {"-"};
-    if (is_compared)
-      (void)snprintf(saved.text, sizeof saved.text, "%s%.60s", it->saved_seconds < 0 ? "-" : "",
-                     word_of_seconds(fabs(it->saved_seconds), 6).text);
     TRY(text_append(out, "  %-20s %6d %11.0f %8.0f %12s %12s %11s  %s\n",
                     collective_name(it->collective), it->ranks, measured_bytes(it), it->calls,
-                    is_compared ? word_of_seconds(1e6 * it->native_seconds, 2).text : "-",
-                    word_of_seconds(1e6 * it->remap_seconds, 2).text, saved.text, it->kept));
+                    is_compared ? word_of_number(1e6 * it->native_seconds, 2).text : "-",
+                    word_of_number(1e6 * it->remap_seconds, 2).text,
+                    is_compared ? word_of_number(it->saved_seconds, 6).text : "-", it->kept));
   }
   return 0;
-}
-
-static int text_levels(const struct report *report, struct text_buffer *out)
-{
-  bool headed = false;
-  for (enum level index = 0; index < LEVEL_COUNT; index++) {
-    const struct report_level *level = &report->levels[index];
-    if (!level_is_used(level))
-      continue;
-    if (!headed)
-      TRY(text_append(out, "  %-20s %25s  %s\n", "level", "bytes that left (counted)",
-                      "kept off (computed, against the same algorithms in the given order)"));
-    headed = true;
-    TRY(text_append(out, "  %-20s %25.0f  %lld\n", level_name(index), level->counted,
-                    llround(level->computed_given - level->computed)));
-  }
-  return 0;
-}
-
-static long percent_of(double part, const double whole[CALL_KIND_COUNT])
-{
-  double sum = 0;
-  for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
-    sum += whole[kind];
-  return sum > 0 ? lround(100 * part / sum) : 0;
 }
 
 static bool level_is_left(const struct report_program *program, enum level level)
@@ -165,31 +114,26 @@ static bool level_is_left(const struct report_program *program, enum level level
   return program->launched_bytes[level] > 0 || program->placed_bytes[level] > 0;
 }
 
-static int text_program(const struct report_program *program, int ranks, struct text_buffer *out)
+static int text_calls(const struct call_totals *totals, int ranks, struct text_buffer *out)
 {
-  const struct call_totals *totals = &program->totals;
-  if (program->state != PROGRAM_COUNTED)
-    return program->state == PROGRAM_UNSEEN ? text_append(out, "  %s\n", unseen) : 0;
-  TRY(text_append(out, "  %-20s %25s %12s  of a run of %s s\n", "all calls", "bytes", "seconds",
-                  word_of_seconds(totals->run_seconds / ranks, 6).text));
+  TRY(text_append(out, "  %-20s %25s %12s\n", "all calls", "bytes", "seconds"));
   for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
-    TRY(text_append(out, "  %-20s %25.0f %12s\n", call_kinds[kind], totals->bytes[kind],
-                    word_of_seconds(totals->seconds[kind] / ranks, 6).text));
-  TRY(text_append(out, "  remap's collectives took %ld%% of these bytes and %ld%% of this time\n",
-                  percent_of(totals->taken_bytes, totals->bytes),
-                  percent_of(totals->taken_seconds, totals->seconds)));
-  bool headed = false;
-  for (enum level level = 0; level < LEVEL_COUNT; level++) {
-    if (!level_is_left(program, level))
-      continue;
-    if (!headed)
-      TRY(text_append(out, "  %-20s %25s %20s\n", "all bytes that left", "as launched",
-                      program->is_placed ? "as placed" : "if placed"));
-    headed = true;
-    TRY(text_append(out, "  %-20s %25.0f %20.0f\n", level_name(level),
-                    program->launched_bytes[level], program->placed_bytes[level]));
-  }
-  return text_append(out, "  verdict: %s\n", program->verdict);
+    if (totals->seconds[kind] > 0)
+      TRY(text_append(out, "  %-20s %25s %12s\n", call_kinds[kind],
+                      kind < CALL_WAITING ? word_of_number(totals->bytes[kind], 0).text : "-",
+                      word_of_number(totals->seconds[kind] / ranks, 6).text));
+  return 0;
+}
+
+static int text_ranks(const int *order, const struct machine *machine, struct text_buffer *out)
+{
+  enum { LISTED_MOST = 64 };
+  TRY(text_append(out, "  %-20s %11s  %s\n", "rank", "launched as", "host"));
+  for (int rank = 0; rank < LESSER(machine->ranks, LISTED_MOST); rank++)
+    TRY(text_append(out, "  %-20d %11d  %s\n", rank, order[rank],
+                    machine->host_names[machine->host_of[rank]]));
+  return machine->ranks > LISTED_MOST ? text_append(out, "  The report in JSON lists all ranks.\n")
+                                      : 0;
 }
 
 static int text_network(const struct machine *machine, struct text_buffer *out)
@@ -202,46 +146,52 @@ static int text_network(const struct machine *machine, struct text_buffer *out)
   return 0;
 }
 
-int report_format_text(const struct report *report, int ranks, const struct machine *machine,
-                       struct text_buffer *out)
+int report_format_details(const struct report *report, int ranks, const struct machine *machine,
+                          struct text_buffer *out)
 {
-  const struct report_row observed = sum_rows(report, REASON_OBSERVING);
   const char *notes[NOTES_MOST];
-  TRY(text_append(out, "remap report: %d ranks", ranks));
-  if (machine->hosts)
-    TRY(text_append(out, " on %d %shost%s", machine->hosts, machine->described ? "described " : "",
-                    machine->hosts == 1 ? "" : "s"));
-  TRY(text_append(out, "; set-up took %s s; times are means over the ranks\n",
-                  word_of_seconds(report->setup_seconds / ranks, 6).text));
-  TRY(text_rows(report, ranks, out));
+  if (report->program)
+    TRY(text_calls(&report->program->totals, ranks, out));
+  if (report->row_count)
+    TRY(text_rows(report, ranks, out));
   TRY(text_measurements(report, out));
-  TRY(text_levels(report, out));
+  if (report->program && report->program->order)
+    TRY(text_ranks(report->program->order, machine, out));
   if (machine->hosts > 1)
     TRY(text_network(machine, out));
   if (report->topologies + report->topologies_refused > 0)
     TRY(text_append(out, "  topologies: %.0f reordered, %.0f left to the MPI library\n",
                     report->topologies, report->topologies_refused));
-  if (observed.calls > 0)
-    TRY(text_append(out, "  observed: %s s in native collectives; predicted gain %s s\n",
-                    word_of_seconds(observed.seconds / ranks, 6).text,
-                    word_of_seconds(observed.gain / ranks, 6).text));
   if (sum_seconds_for_safety(report) > 0)
     TRY(text_append(out,
                     "  for safety alone, %s s went to the MPI library; --assume-portable gives "
                     "those calls to remap\n",
-                    word_of_seconds(sum_seconds_for_safety(report) / ranks, 6).text));
+                    word_of_number(sum_seconds_for_safety(report) / ranks, 6).text));
   for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
-    if (sum_rows(report, reason).calls > 0)
+    if (report_sum_rows(report, reason).calls > 0)
       TRY(text_append(out, "  %s: %s\n", reason_name(reason), reason_sentence(reason)));
   for (int i = 0, count = list_notes(report, machine, notes); i < count; i++)
     TRY(text_append(out, "  note: %s\n", notes[i]));
-  return text_program(&report->program, ranks, out);
+  return report->is_of_drop_in && !report->program ? text_append(out, "  %s\n", unseen) : 0;
+}
+
+int report_format_text(const struct report *report, int ranks, const struct machine *machine,
+                       struct text_buffer *out)
+{
+  TRY(text_append(out, "remap report: %d ranks", ranks));
+  if (machine->hosts)
+    TRY(text_append(out, " on %d %shost%s", machine->hosts, machine->described ? "described " : "",
+                    text_plural(machine->hosts)));
+  TRY(text_append(out, "; times are means over the ranks\n"));
+  TRY(report_format_verdict(report, ranks, out));
+  TRY(text_append(out, "\n"));
+  return report_format_details(report, ranks, machine, out);
 }
 
 /* The mean over the ranks, in whole nanoseconds. */
 static void add_seconds(struct json *json, const char *key, double sum, int ranks)
 {
-  json_add_real(json, key, round(fmax(sum / ranks, 0) * 1e9) / 1e9);
+  json_add_real(json, key, round(sum / ranks * 1e9) / 1e9);
 }
 
 static void add_row(const struct report_row *row, int ranks, struct json *json)
@@ -274,7 +224,7 @@ static void add_measurement(const struct report_measurement *measurement, struct
   add_seconds(json, "remap_seconds", measurement->remap_seconds, 1);
   if (measurement->native_seconds > 0) {
     add_seconds(json, "native_seconds", measurement->native_seconds, 1);
-    json_add_real(json, "saved_seconds", round(measurement->saved_seconds * 1e9) / 1e9);
+    add_seconds(json, "saved_seconds", measurement->saved_seconds, 1);
   }
   json_close(json, '}');
 }
@@ -295,14 +245,42 @@ static void add_levels(const struct report *report, struct json *json)
   json_close(json, ']');
 }
 
-static void add_program(const struct report_program *program, int ranks, struct json *json)
+static void add_ranks(const struct report_program *program, const struct machine *machine,
+                      struct json *json)
 {
+  json_open(json, "late_ranks", '[');
+  for (int i = 0; i < LESSER(program->late_count, LATE_RANKS_NAMED); i++)
+    json_add_integer(json, NULL, program->late_ranks[i]);
+  json_close(json, ']');
+  json_open(json, "ranks", '[');
+  for (int rank = 0; rank < machine->ranks; rank++) {
+    json_open(json, NULL, '{');
+    json_add_integer(json, "launched", program->order ? program->order[rank] : rank);
+    json_add_string(json, "host", machine->host_names[machine->host_of[rank]]);
+    json_close(json, '}');
+  }
+  json_close(json, ']');
+}
+
+static int add_program(const struct report_program *program, const struct machine *machine,
+                       struct json *json)
+{
+  static const char *const share_keys[TIME_SHARE_COUNT] = {"computing_seconds", "waiting_seconds",
+                                                           "moving_seconds", "file_seconds"};
+  AUTO(text_buffer_destroy) struct text_buffer verdict = {0};
   const struct call_totals *totals = &program->totals;
+  const int ranks = machine->ranks;
+  TRY(report_format_placing(program, &verdict));
   json_open(json, "program", '{');
-  add_seconds(json, "seconds", totals->run_seconds, ranks);
+  json_add_string(json, "verdict", verdict.text);
+  json_add_bool(json, "complete", program->is_complete);
+  add_seconds(json, "seconds", program->run_seconds, 1);
+  for (int share = 0; share < TIME_SHARE_COUNT; share++)
+    add_seconds(json, share_keys[share], program->shares[share], 1);
+  add_seconds(json, "predicted_placing_seconds", program->placing_seconds, 1);
   json_add_integer(json, "taken_bytes", totals->taken_bytes);
   add_seconds(json, "taken_seconds", totals->taken_seconds, ranks);
-  json_add_bool(json, "placed", program->is_placed);
+  json_add_bool(json, "placed", program->order);
   json_open(json, "calls", '[');
   for (int kind = 0; kind < CALL_KIND_COUNT; kind++) {
     json_open(json, NULL, '{');
@@ -323,20 +301,28 @@ static void add_program(const struct report_program *program, int ranks, struct 
     json_close(json, '}');
   }
   json_close(json, ']');
-  json_add_string(json, "verdict", program->verdict);
+  add_ranks(program, machine, json);
   json_close(json, '}');
+  return 0;
 }
 
 int report_format_json(const struct report *report, int ranks, const struct machine *machine,
                        struct text_buffer *out)
 {
   AUTO(json_destroy) struct json json = {.indented = true};
+  AUTO(text_buffer_destroy) struct text_buffer verdict = {0};
   const char *notes[NOTES_MOST];
+  TRY(report_format_verdict(report, ranks, &verdict));
   json_open(&json, NULL, '{');
+  json_open(&json, "verdict", '[');
+  for (char *rest = verdict.text; rest && *rest;)
+    json_add_string(&json, NULL, strsep(&rest, "\n"));
+  json_close(&json, ']');
   json_add_integer(&json, "ranks", ranks);
   json_add_integer(&json, "hosts", machine->hosts);
   json_add_bool(&json, "described", machine->described);
   add_seconds(&json, "setup_seconds", report->setup_seconds, ranks);
+  add_seconds(&json, "saved_seconds", report->saved_seconds, ranks);
   add_seconds(&json, "native_for_safety_seconds", sum_seconds_for_safety(report), ranks);
   json_add_integer(&json, "topologies_reordered", report->topologies);
   json_add_integer(&json, "topologies_not_reordered", report->topologies_refused);
@@ -355,9 +341,9 @@ int report_format_json(const struct report *report, int ranks, const struct mach
   for (int i = 0, count = list_notes(report, machine, notes); i < count; i++)
     json_add_string(&json, NULL, notes[i]);
   json_close(&json, ']');
-  if (report->program.state == PROGRAM_COUNTED)
-    add_program(&report->program, ranks, &json);
-  else if (report->program.state == PROGRAM_UNSEEN)
+  if (report->program)
+    TRY(add_program(report->program, machine, &json));
+  else if (report->is_of_drop_in)
     json_add_string(&json, "unseen", unseen);
   json_close(&json, '}');
   TRY(json_finish(&json));

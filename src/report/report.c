@@ -1,5 +1,5 @@
 /* Keeping the account, and summing it over the ranks. */
-#include "report/report.h"
+#include "report/format.h"
 
 #include "base/memory.h"
 #include "mpi/agreement.h"
@@ -37,16 +37,44 @@ static int make_absolute(const char *path, struct text_buffer *absolute)
   return text_append(absolute, "%s/%s", folder, path);
 }
 
-int report_prepare_path(const char *path, struct text_buffer *absolute)
+/* Outside a batch system, this process stands for the job. */
+static int append_job(struct text_buffer *text)
 {
-  TRY(make_absolute(path, absolute));
+  static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+                                          "JOB_ID"};
+  for (int i = 0; i < COUNT_OF(variables); i++) {
+    const char *job = getenv(variables[i]);
+    if (job && *job && !strchr(job, '/'))
+      return text_append(text, "%s", job);
+  }
+  return text_append(text, "%d", (int)getpid());
+}
+
+int report_expand_path(const char *path, int ranks, struct text_buffer *expanded)
+{
+  for (; *path; path++) {
+    const int escape = *path == '%' && path[1] && strchr("nj%", path[1]) ? *++path : 0;
+    TRY(escape == 'n'   ? text_append(expanded, "%d", ranks)
+        : escape == 'j' ? append_job(expanded)
+                        : text_append(expanded, "%c", *path));
+  }
+  return 0;
+}
+
+int report_prepare_path(const char *path, int ranks, struct text_buffer *absolute)
+{
+  AUTO(text_buffer_destroy) struct text_buffer expanded = {0};
+  TRY(report_expand_path(path, ranks, &expanded));
+  TRY(make_absolute(expanded.text, absolute));
   return check_writable(absolute->text);
 }
 
-static int choose_path(const struct settings *settings, enum setting setting, char path[PATH_MAX])
+static int choose_path(const struct settings *settings, enum setting setting, int ranks,
+                       char path[PATH_MAX])
 {
   AUTO(text_buffer_destroy) struct text_buffer absolute = {0};
-  TRY(settings_blame(settings, setting, report_prepare_path(settings->text[setting], &absolute)));
+  TRY(settings_blame(settings, setting,
+                     report_prepare_path(settings->text[setting], ranks, &absolute)));
   (void)snprintf(path, PATH_MAX, "%s", absolute.text);
   return setting == SETTING_SAVE_RULES
              ? settings_blame(settings, setting, rules_check_extensible(path))
@@ -60,7 +88,8 @@ bool report_is_wanted(const struct settings *settings)
          (!text_to_switch(settings->text[SETTING_REPORT], &on) || on);
 }
 
-int report_create(const struct settings *settings, bool always, int rank, struct report **report)
+int report_create(const struct settings *settings, bool always, int rank, int ranks,
+                  struct report **report)
 {
   bool on = false;
   if (!always && !report_is_wanted(settings) && !settings->text[SETTING_SAVE_RULES])
@@ -69,9 +98,9 @@ int report_create(const struct settings *settings, bool always, int rank, struct
   (*report)->is_wanted = always || report_is_wanted(settings);
   if (rank == 0 && report_is_wanted(settings) &&
       !text_to_switch(settings->text[SETTING_REPORT], &on))
-    TRY(choose_path(settings, SETTING_REPORT, (*report)->path));
+    TRY(choose_path(settings, SETTING_REPORT, ranks, (*report)->path));
   return rank == 0 && settings->text[SETTING_SAVE_RULES]
-             ? choose_path(settings, SETTING_SAVE_RULES, (*report)->rules_path)
+             ? choose_path(settings, SETTING_SAVE_RULES, ranks, (*report)->rules_path)
              : 0;
 }
 
@@ -109,6 +138,8 @@ static int find_algorithm_index(const struct report_row *row)
 
 void report_add(struct report *report, struct report_row row)
 {
+  report->saved_seconds += row.saved_seconds;
+  row.saved_seconds = 0;
   for (struct report_row *known = report->rows; known < report->rows + report->row_count; known++)
     if (known->reason == row.reason && known->is_nonblocking == row.is_nonblocking &&
         known->is_padded == row.is_padded && variant_equals(&known->variant, &row.variant)) {
@@ -137,6 +168,7 @@ void report_add_levels(struct report *report, const struct report_level *levels)
 static void merge(struct report *report, const struct report *other)
 {
   report->setup_seconds += other->setup_seconds;
+  report->saved_seconds += other->saved_seconds;
   report->topologies += other->topologies;
   report->topologies_refused += other->topologies_refused;
   report->overflowed |= other->overflowed;
@@ -185,10 +217,12 @@ static int compare_rows(const void *left, const void *right)
                                 : (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
-static int write_json(const struct report *report, int ranks, const struct machine *machine)
+int report_write(const struct report *report, int ranks, const struct machine *machine)
 {
   AUTO(text_buffer_destroy) struct text_buffer out = {0};
-  TRY(report_format_json(report, ranks, machine, &out));
+  const char *extension = strrchr(report->path, '.');
+  const bool is_page = extension && text_equal(extension, ".html");
+  TRY((is_page ? report_format_page : report_format_json)(report, ranks, machine, &out));
   return text_write_file(report->path, out.text, out.length);
 }
 
@@ -240,7 +274,7 @@ int report_deliver(struct report *report, MPI_Comm comm, const struct machine *m
   if (!report->is_wanted)
     return 0;
   qsort(report->rows, (size_t)report->row_count, sizeof *report->rows, compare_rows);
-  if (*report->path && !write_json(report, size, machine))
+  if (*report->path && !report_write(report, size, machine))
     return 0;
   /* A job that has done its work should lose neither its exit status nor its report. */
   if (*report->path)

@@ -22,7 +22,8 @@ struct report_row {
   bool is_nonblocking; /* in the drop-in */
   bool is_padded;      /* an alltoallv that ran as an alltoall, whose algorithm it has */
   double calls, bytes, seconds;
-  double gain; /* seconds of those that we are predicted to save */
+  double gain;          /* seconds of those that we are predicted to save */
+  double saved_seconds; /* by its contest, since the call before; report_add() takes them out */
 };
 
 #define PADDED_PREFIX "padded " /* before the name of such an algorithm */
@@ -50,8 +51,10 @@ struct report {
   double setup_seconds;
   double topologies, topologies_refused; /* that were to be reordered; in shares, as calls are */
   struct report_level levels[LEVEL_COUNT];
-  char trouble[ERROR_MESSAGE_SIZE]; /* the cause of the first fault that made us fall back */
-  struct report_program program;
+  char trouble[ERROR_MESSAGE_SIZE];     /* the cause of the first fault that made us fall back */
+  const struct report_program *program; /* borrowed; or NULL */
+  bool is_of_drop_in;
+  double saved_seconds; /* as the contests have measured */
   bool overflowed;
   bool is_wanted; /* or else it only gathers the measurements for save-rules */
   int measurement_count, row_count;
@@ -66,11 +69,15 @@ bool report_is_wanted(const struct settings *settings);
 
 /* Leaves *report NULL unless the settings ask for one or for saved rules, or `always`. Rank 0
  * checks that it will be able to write the file. The caller frees it. */
-int report_create(const struct settings *settings, bool always, int rank, struct report **report);
+int report_create(const struct settings *settings, bool always, int rank, int ranks,
+                  struct report **report);
 
-/* Appends the absolute path of a file that is to be written at the end, and checks that it can
- * be. */
-int report_prepare_path(const char *path, struct text_buffer *absolute);
+/* Appends a path with the number of ranks for %n, the batch system's job for %j, and % for %%. */
+int report_expand_path(const char *path, int ranks, struct text_buffer *expanded);
+
+/* Appends the absolute path of such a file that is to be written later, and checks that it can be.
+ */
+int report_prepare_path(const char *path, int ranks, struct text_buffer *absolute);
 
 void report_add(struct report *report, struct report_row row);
 void report_add_measurement(struct report *report, const struct report_measurement *measurement);
@@ -80,10 +87,8 @@ void report_add_levels(struct report *report, const struct report_level *levels)
  * communicator. `machine` may be zeroed. */
 int report_deliver(struct report *report, MPI_Comm comm, const struct machine *machine);
 
-/* Both take the sum over `ranks` ranks. */
-int report_format_text(const struct report *report, int ranks, const struct machine *machine,
-                       struct text_buffer *out);
-int report_format_json(const struct report *report, int ranks, const struct machine *machine,
-                       struct text_buffer *out);
+/* Writes the sum over `ranks` ranks to its path, as a page if that ends in .html and else as JSON.
+ */
+int report_write(const struct report *report, int ranks, const struct machine *machine);
 
 #endif

@@ -188,3 +188,13 @@ const struct contender *contest_native(const struct contest *contest)
   const struct contender *native = &contest->contenders[NATIVE_CONTENDER];
   return contest->count > 1 && native->spec.native && native->least > 0 ? native : NULL;
 }
+
+/* The calls before the trials took as long as the model's choice, and those after as the winner. */
+double contest_saved_seconds(const struct contest *contest)
+{
+  const struct contender *native = contest_native(contest);
+  const double later_calls = (double)(contest->calls - contest->trials - CALLS_BEFORE_TRIALS);
+  const double seconds = CALLS_BEFORE_TRIALS * contest->contenders->least + contest->trial_seconds +
+                         later_calls * contest->contenders[contest->kept].least;
+  return native ? (double)contest->calls * native->least - seconds : 0;
+}

@@ -28,7 +28,7 @@ struct contest {
 
   /* For the report. */
   long long calls, trials;
-  double trial_seconds;
+  double trial_seconds, reported_seconds;
 
   /* The trial whose time only this rank knows so far, and the one that is agreed but has not run.
    */
@@ -62,6 +62,9 @@ void contest_keep(struct contest *contest, int winner, int best_of_ours);
 
 /* The MPI library's contender, if it has a time; or NULL. */
 const struct contender *contest_native(const struct contest *contest);
+
+/* What all its calls have saved against the MPI library; 0 if that has not been timed. */
+double contest_saved_seconds(const struct contest *contest);
 
 static inline void contest_count_call(struct contest *contest)
 {

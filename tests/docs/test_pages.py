@@ -46,7 +46,7 @@ class Commands(ToolTest):
         self.assertIn("allreduce", self.read("remap-7.json"))
 
     def test_recording_and_placing(self) -> None:
-        self.assertIn("verdict: ", self.follow("placing"))
+        self.assertIn("s moving data", self.follow("placing"))
         self.assertIn("<svg", self.read("app.html"))
         self.assertEqual(self.read("first.mtx"), self.read("app.mtx"))
 
@@ -59,7 +59,11 @@ class Commands(ToolTest):
         self.assertIn("right", self.follow("machines"))
 
     def test_steering(self) -> None:
-        self.assertEqual(self.follow("steering").split().count("right"), 2)
+        self.assertEqual(self.follow("steering").split().count("right"), 1)
+
+    def test_measuring(self) -> None:
+        self.assertEqual(self.follow("measuring").split().count("right"), 3)
+        self.assertIn("remap-rules 1", self.read("app.rules"))
         self.assertIn("ranks=4 hosts=1", self.read("my.rules"))
 
     def test_the_tool(self) -> None:

@@ -85,12 +85,12 @@ set(environment REMAP_TEST_BUILD=${PROJECT_BINARY_DIR} REMAP_TEST_LAUNCHER=${REM
     REMAP_TEST_OPEN_MPI=${REMAP_IS_OPEN_MPI} REMAP_TEST_SANITIZE=${REMAP_SANITIZE}
     REMAP_TEST_HOOK=${REMAP_HAS_PROGRESS_HOOK})
 foreach(name adapt calls counts fallbacks bypass generated interleavings languages mistakes nonblocking
-        placing report resources routing runtimes threads)
+        placing report resources routing runtimes threads verdict)
   add_test(NAME pmpi_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
   set_tests_properties(pmpi_${name} PROPERTIES LABELS mpi TIMEOUT 600 ENVIRONMENT "${environment}")
   # The same again, in a world whose ranks have traded places. Not the tests of what is preloaded.
-  if(NOT name MATCHES "^(adapt|bypass|placing|runtimes)$" AND NOT REMAP_SANITIZE)
+  if(NOT name MATCHES "^(adapt|bypass|placing|runtimes|verdict)$" AND NOT REMAP_SANITIZE)
     add_test(NAME pmpi_placed_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
     set_tests_properties(pmpi_placed_${name} PROPERTIES LABELS mpi TIMEOUT 600

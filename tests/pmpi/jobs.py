@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -44,6 +45,8 @@ class Job(unittest.TestCase):
             command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
         )
         self.stdout, self.stderr = done.stdout, done.stderr
+        if "REMAP_PLACE" in os.environ:  # these tests are about something else
+            self.stderr = re.sub(r"remap: (\d+ of \d+ ranks moved|the ranks stay).*\n", "", self.stderr)
         return done.returncode
 
     def launch(self, ranks: int, command: list[str], **variables: str) -> int:
@@ -61,6 +64,15 @@ class Job(unittest.TestCase):
     @property
     def report(self) -> dict[str, Any]:
         return dict(json.loads(self.report_path.read_text(encoding="utf-8")))
+
+    def recording(self, mark: str = "") -> dict[tuple[int, int], int]:
+        """The bytes between ranks in app.mtx, or with the mark of their lines the messages."""
+        text = (self.folder / "app.mtx").read_text(encoding="utf-8")
+        self.assertEqual(text.splitlines()[1], "% remap recording, version 2")
+        rows = re.findall(rf"(?m)^{mark}(\d+) (\d+) (\d+)$", text)
+        if not mark:
+            self.assertEqual(int(rows.pop(0)[2]), len(rows))
+        return {(int(i) - 1, int(j) - 1): int(number) for i, j, number in rows}
 
     def ways(self, collective: str = "allreduce") -> dict[str, int]:
         """Counts a collective's calls by the reason for falling back, or under OURS. So are those

@@ -34,9 +34,9 @@ int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, voi
   return NEXT(PMPI_Alltoall)(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
-int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-               MPI_Request *request)
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
 {
   pause_if("remap");
-  return NEXT(PMPI_Irecv)(buf, count, datatype, source, tag, comm, request);
+  return NEXT(MPI_Irecv)(buf, count, datatype, source, tag, comm, request);
 }

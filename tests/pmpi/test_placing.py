@@ -26,14 +26,6 @@ class Placing(Job):
         line = next(line for line in self.stdout.splitlines() if line.startswith("order "))
         return [int(word) for word in line.split()[1:]]
 
-    def recording(self) -> dict[tuple[int, int], int]:
-        lines = (self.folder / "app.mtx").read_text(encoding="utf-8").splitlines()
-        self.assertEqual(lines[:2], [BANNER.strip(), "% remap recording, version 1"])
-        rows = [[int(word) for word in line.split()] for line in lines if line[0] != "%"]
-        entries = {(i - 1, j - 1): size for i, j, size in rows[1:]}
-        self.assertEqual(rows[0][2], len(entries))
-        return entries
-
     def test_every_call_is_recorded(self) -> None:
         at_once = [f"--{name}=native" for name in ["gatherv", "scatterv", "alltoallv", "alltoallw"]]
         for flags in [["--warm-up-bytes=1G", *at_once], [SHUFFLED, *EAGER, *TWO_HOSTS]]:
@@ -46,7 +38,7 @@ class Placing(Job):
             self.assertEqual(sum(row["bytes"] for row in calls.values()), sum(expected.values()))
             self.assertEqual(calls["one-sided"]["bytes"], 4 * 4 * 31)
             self.assertEqual(calls["nonblocking"]["bytes"], 4 * 1060)
-            self.assertTrue(all(row["seconds"] > 0 for row in calls.values()))
+            self.assertEqual([kind for kind, row in calls.items() if not row["seconds"]], ["file"])
             self.assertEqual(self.report["program"]["taken_bytes"] > 0, SHUFFLED in flags)
 
     def test_the_world_behaves_as_the_world(self) -> None:
@@ -56,7 +48,7 @@ class Placing(Job):
         self.run_under(4, SHUFFLED, WORLD, **leaky)
         self.assertIn(self.order, [[0, 2, 3, 1], [0, 3, 1, 2]])
         self.assertEqual(re.findall("deleted from .*", self.stdout), native)
-        self.assertNotIn("remap", self.stderr)
+        self.assertRegex(self.stderr, r"\Aremap: 3 of 4 ranks moved, by random:1;.*\n\Z")
 
     def test_rank_zero_keeps_the_input(self) -> None:
         piped = ["sh", "-c", 'echo typed | "$REMAP_TEST_LAUNCHER" 3 "$@"', "sh"]
@@ -89,8 +81,8 @@ class Placing(Job):
             program = self.report["program"]
             self.assertEqual(program["placed"], placed)
             self.assertEqual(self.recording(), {(i, i ^ 2): 1000 for i in range(4)})
-            self.assertIn("100% less traffic between hosts", program["verdict"])
-            self.assertEqual("remap run --place app.mtx" in program["verdict"], not placed)
+            self.assertIn("with 0 bytes between hosts in place of 4.0 kB", program["verdict"])
+            self.assertLessEqual(program["predicted_placing_seconds"], program["seconds"])
             levels += [level for level in program["levels"] if level["level"] == "host"]
         self.assertEqual(levels, 2 * [{"level": "host", "launched_bytes": 4000, "placed_bytes": 0}])
 
@@ -103,7 +95,7 @@ class Placing(Job):
         place = ["--place", self.write("a.mtx", PAIRS), "--report", *TWO_HOSTS]
         self.run_under(4, *place, WORLD, "order")
         self.assertEqual(self.order, [0, 1, 2, 3])
-        self.assertIn("verdict: There is nothing to gain", self.stderr)
+        self.assertIn("stay as they were launched: no order is faster", self.stderr)
 
     def test_only_like_processes_trade_places(self) -> None:
         script = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && set -- %s; exec "$@"'
@@ -116,11 +108,19 @@ class Placing(Job):
                 self.run_under(4, SHUFFLED, "sh", "-c", script % change, "sh", WORLD, "order")
                 self.assertEqual(self.order, [0, 1, 3, 2])
 
-    def test_a_bad_file_ends_the_job(self) -> None:
+    def test_a_bad_file_leaves_the_job_as_launched(self) -> None:
         for flag, message in [
             ("--place=" + self.write("four.mtx", PAIRS), "four.mtx is for 4 ranks, but this job"),
             ("--place=" + self.write("cut.mtx", PAIRS[:-9]), "ends after 1 of its 2 entries"),
             ("--place=absent.mtx", "cannot read absent.mtx"),
+        ]:
+            self.run_under(2, flag, WORLD, "order")
+            self.assertEqual(self.stderr.count("remap: warning: the ranks stay"), 1, self.stderr)
+            self.assertIn(message, self.stderr)
+            self.assertEqual(self.order, [0, 1])
+
+    def test_a_bad_setting_ends_the_job(self) -> None:
+        for flag, message in [
             ("--place=random:x", "the seed"),
             ("--record=absent/app.mtx", "setting record: cannot write"),
         ]:

@@ -37,6 +37,7 @@ struct intercepted_function {
  * start reaches thread-local data several times faster than the layer does. */
 struct intercepted_thread {
   bool is_in_call; /* so the calls that remap, a binding or MPI makes are not the program's */
+  long long began; /* that call, if it is timed; or 0 */
   bool was_taken;  /* remap has run that call itself */
 };
 

@@ -2,9 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "graph_file/graph_file.h"
 #include "mpi/agreement.h"
-#include "remap/map/world_map.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -36,61 +34,54 @@ static uint64_t count_cpus(void)
   return sched_getaffinity(0, sizeof cpus, cpus) ? 0 : (uint64_t)CPU_COUNT_S(sizeof cpus, cpus);
 }
 
-/* The launcher's section counts too, since each may have variables of its own. */
-static uint64_t find_own_kind(void)
+uint64_t hash_own_executable(void)
 {
-  int *section = NULL, has_section = 0;
-  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &section, &has_section);
-  const uint64_t traits[] = {hash_link("/proc/self/exe"), hash_arguments(),
-                             hash_link("/proc/self/cwd"), count_cpus(),
-                             has_section ? (uint64_t)*section : 0};
-  uint64_t kind = 0;
-  for (int i = 0; i < COUNT_OF(traits); i++)
-    kind = hash_mix(kind + traits[i]);
-  return kind;
+  return hash_link("/proc/self/exe");
 }
 
-int order_gather_kinds(MPI_Comm comm, uint64_t **kinds)
+/* The launcher's section counts too, since each may have variables of its own. */
+static const struct difference differences[] = {{"executables", false},
+                                                {"numbers of CPUs", false},
+                                                {"arguments", true},
+                                                {"working folders", true},
+                                                {"sections of the launcher's command", true}};
+enum { TRAITS = COUNT_OF(differences) };
+
+int kinds_gather(MPI_Comm comm, bool are_interchangeable, struct kinds *kinds)
 {
-  const uint64_t own = find_own_kind();
-  int rank = 0, ranks = 0;
+  AUTO_FREE uint64_t *traits = NULL;
+  int *section = NULL, has_section = 0, rank = 0, ranks = 0;
+  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &section, &has_section);
+  const uint64_t own[TRAITS] = {hash_own_executable(), count_cpus(), hash_arguments(),
+                                hash_link("/proc/self/cwd"), has_section ? (uint64_t)*section : 0};
   TRY_MPI(PMPI_Comm_rank(comm, &rank));
   TRY_MPI(PMPI_Comm_size(comm, &ranks));
-  *kinds = memory_zeroed(rank ? 0 : (size_t)ranks, sizeof **kinds);
-  TRY(ranks_agree(comm, *kinds ? 0 : ERROR_NO_MEM));
-  TRY_MPI(PMPI_Gather(&own, 1, MPI_UINT64_T, *kinds, 1, MPI_UINT64_T, 0, comm));
+  const size_t count = rank ? 0 : (size_t)ranks;
+  traits = memory_zeroed(count, sizeof own);
+  kinds->by_rank = memory_zeroed(count, sizeof *kinds->by_rank);
+  TRY(ranks_agree(comm, traits && kinds->by_rank ? 0 : ERROR_NO_MEM));
+  TRY_MPI(PMPI_Gather(own, TRAITS, MPI_UINT64_T, traits, TRAITS, MPI_UINT64_T, 0, comm));
+  for (size_t trait = 0;
+       trait < TRAITS && !(are_interchangeable && differences[trait].can_be_ignored); trait++)
+    for (size_t i = 0; i < count; i++) {
+      kinds->by_rank[i] = hash_mix(kinds->by_rank[i] + traits[i * TRAITS + trait]);
+      if (!kinds->difference.what && traits[i * TRAITS + trait] != own[trait])
+        kinds->difference = differences[trait];
+    }
   return 0;
 }
 
-static int find_order(const struct settings *settings, const struct machine *machine,
-                      const uint64_t *kinds, int *order)
+int order_find(const struct graph *traffic, const struct machine *machine,
+               const struct links *links, const struct kinds *kinds, int *order,
+               struct difference *obstacle)
 {
-  AUTO(graph_destroy) struct graph graph = {0};
-  const struct links links = links_from_settings(settings);
-  const char *value = settings->text[SETTING_PLACE], *seed_text = text_after(value, "random:");
-  long long seed = 0;
-  if (seed_text) {
-    REQUIRE(text_to_integer(seed_text, 0, LLONG_MAX, &seed), ERROR_INFO_VALUE,
-            "the seed in '%.60s' must be a whole number", value);
-    return world_shuffle(machine->ranks, kinds, (uint64_t)seed, order);
-  }
-  TRY(graph_read(value, &graph));
-  REQUIRE(graph.vertices == machine->ranks, ERROR_INFO_VALUE,
-          "%s is for %d rank%s, but this job has %d", value, graph.vertices,
-          text_plural(graph.vertices), machine->ranks);
-  return world_map(&graph, machine, kinds, &links, order);
-}
-
-int order_choose(MPI_Comm comm, const struct settings *settings, const struct machine *machine,
-                 const uint64_t *kinds, int **order)
-{
-  int rank = 0;
-  TRY_MPI(PMPI_Comm_rank(comm, &rank));
-  *order = memory_zeroed((size_t)machine->ranks, sizeof **order);
-  int error = *order ? 0 : ERROR_NO_MEM;
-  if (!error && rank == 0)
-    error = settings_blame(settings, SETTING_PLACE, find_order(settings, machine, kinds, *order));
-  TRY(ranks_agree(comm, error));
-  TRY_MPI(PMPI_Bcast(*order, machine->ranks, MPI_INT, 0, comm));
+  AUTO_FREE uint64_t *alike = NULL;
+  TRY(world_map(traffic, machine, kinds->by_rank, links, order));
+  if (order_count_moved(machine->ranks, order) || !kinds->difference.what)
+    return 0;
+  ALLOCATE(alike, machine->ranks);
+  TRY(world_map(traffic, machine, alike, links, order));
+  if (order_count_moved(machine->ranks, order))
+    *obstacle = kinds->difference;
   return 0;
 }

@@ -1,20 +1,27 @@
-/* Choosing the world's order in a running job. Both are collective, and fail on all ranks or on
- * none. */
+/* Choosing the world's order in a running job. */
 #ifndef REMAP_PMPI_PLACE_ORDER_H
 #define REMAP_PMPI_PLACE_ORDER_H
 
-#include "settings/settings.h"
-#include "topo/machine.h"
+#include "remap/map/world_map.h"
+#include "report/whole_program.h"
 
 #include <mpi.h>
 
-/* Gives rank 0 a number for each process, which is equal for those that may trade places. The
- * caller frees *kinds. */
-int order_gather_kinds(MPI_Comm comm, uint64_t **kinds);
+/* Only processes of one kind may trade places. */
+struct kinds {
+  uint64_t *by_rank; /* owned */
+  struct difference difference;
+};
 
-/* Gives all ranks the order that the `place` setting asks for; see remap/map/world_map.h. The
- * caller frees *order. */
-int order_choose(MPI_Comm comm, const struct settings *settings, const struct machine *machine,
-                 const uint64_t *kinds, int **order);
+uint64_t hash_own_executable(void);
+
+/* Gives them to rank 0. Collective; fails on all ranks or on none. */
+int kinds_gather(MPI_Comm comm, bool are_interchangeable, struct kinds *kinds);
+
+/* As world_map(). If only the kinds keep it from a faster order, it gives that order all the same,
+ * and sets *obstacle. */
+int order_find(const struct graph *traffic, const struct machine *machine,
+               const struct links *links, const struct kinds *kinds, int *order,
+               struct difference *obstacle);
 
 #endif

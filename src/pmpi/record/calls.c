@@ -66,9 +66,13 @@ static bool is_in_place(const struct counted_call *call)
   return (const void *)call->arguments[0] == MPI_IN_PLACE;
 }
 
-static inline void add(struct counted_call *call, enum direction direction, int peer, double bytes)
+/* One message. Collectives send no empty ones. */
+static inline void add(struct counted_call *call, enum peer_direction direction, int peer,
+                       double bytes)
 {
-  call->bytes += account_add(call->account, call->traits->kind, direction, peer, bytes);
+  const enum call_kind kind = call->traits->kind;
+  const struct amount amount = {bytes, bytes > 0 || kind == CALL_POINT_TO_POINT, 0};
+  call->bytes += account_add(call->account, kind, direction, peer, amount);
 }
 
 /* ---- Point-to-point and one-sided calls ------------------------------------------------------ */
@@ -134,6 +138,17 @@ static struct members members_of(const struct counted_call *call)
   return members;
 }
 
+/* Among fewer than all ranks, the ring's messages stand for the wish to keep those together. */
+static void add_to_ring(struct counted_call *call, const struct members *members,
+                        enum peer_direction direction, int peer, double bytes)
+{
+  if (members->inter || members->size < counters_world_size())
+    add(call, direction, peer, bytes);
+  else
+    call->bytes += account_add(call->account, call->traits->kind, direction, peer,
+                               (struct amount){bytes, 0, bytes});
+}
+
 static int root_of(const struct counted_call *call)
 {
   return integer(call, call->handle - 1);
@@ -150,14 +165,16 @@ static void count_bcast(struct counted_call *call)
   const struct members members = members_of(call);
   const int previous = (members.rank + members.size - 1) % members.size;
   if (talks_to_root(call, &members))
-    add(call, FROM_PEER, members.inter ? root_of(call) : previous, data_bytes(call, 1, 2));
+    add_to_ring(call, &members, FROM_PEER, members.inter ? root_of(call) : previous,
+                data_bytes(call, 1, 2));
 }
 
 static void count_reduce(struct counted_call *call)
 {
   const struct members members = members_of(call);
   if (talks_to_root(call, &members))
-    add(call, TO_PEER, members.inter ? root_of(call) : members.next, data_bytes(call, 2, 3));
+    add_to_ring(call, &members, TO_PEER, members.inter ? root_of(call) : members.next,
+                data_bytes(call, 2, 3));
 }
 
 static void count_gather(struct counted_call *call)
@@ -178,21 +195,22 @@ static void count_allreduce(struct counted_call *call)
 {
   const struct members members = members_of(call);
   const long long bytes = (long long)data_bytes(call, 2, 3), own_block = bytes / members.size;
-  add(call, TO_PEER, members.next, (double)(members.inter ? bytes : 2 * (bytes - own_block)));
+  add_to_ring(call, &members, TO_PEER, members.next,
+              (double)(members.inter ? bytes : 2 * (bytes - own_block)));
 }
 
 static void count_scan(struct counted_call *call)
 {
   const struct members members = members_of(call);
   if (members.next > 0)
-    add(call, TO_PEER, members.next, data_bytes(call, 2, 3));
+    add_to_ring(call, &members, TO_PEER, members.next, data_bytes(call, 2, 3));
 }
 
 static void count_allgather(struct counted_call *call)
 {
   const struct members members = members_of(call);
-  add(call, TO_PEER, members.next,
-      members.inter ? data_bytes(call, 1, 2) : (members.size - 1) * data_bytes(call, 4, 5));
+  add_to_ring(call, &members, TO_PEER, members.next,
+              members.inter ? data_bytes(call, 1, 2) : (members.size - 1) * data_bytes(call, 4, 5));
 }
 
 /* The counts of all ranks but one. */
@@ -207,23 +225,25 @@ static double sum_counts(const struct counted_call *call, int counts, int ranks,
 static void count_allgatherv(struct counted_call *call)
 {
   const struct members members = members_of(call);
-  add(call, TO_PEER, members.next,
-      members.inter ? data_bytes(call, 1, 2)
-                    : bytes_of(sum_counts(call, 4, members.size, members.next),
-                               (MPI_Datatype)call->arguments[6]));
+  add_to_ring(call, &members, TO_PEER, members.next,
+              members.inter ? data_bytes(call, 1, 2)
+                            : bytes_of(sum_counts(call, 4, members.size, members.next),
+                                       (MPI_Datatype)call->arguments[6]));
 }
 
 static void count_reduce_scatter(struct counted_call *call)
 {
   const struct members members = members_of(call);
   const double count = sum_counts(call, 2, members.size, members.inter ? -1 : members.rank);
-  add(call, TO_PEER, members.next, bytes_of(count, (MPI_Datatype)call->arguments[3]));
+  add_to_ring(call, &members, TO_PEER, members.next,
+              bytes_of(count, (MPI_Datatype)call->arguments[3]));
 }
 
 static void count_reduce_scatter_block(struct counted_call *call)
 {
   const struct members members = members_of(call);
-  add(call, TO_PEER, members.next, (members.size - !members.inter) * data_bytes(call, 2, 3));
+  add_to_ring(call, &members, TO_PEER, members.next,
+              (members.size - !members.inter) * data_bytes(call, 2, 3));
 }
 
 /* What an alltoall or a neighbourhood collective sends to the peer with this index. */
@@ -393,7 +413,9 @@ static const struct operation {
                   {"waitany", CALL_WAITING, NULL},
                   {"waitsome", CALL_WAITING, NULL},
                   {"test*", CALL_WAITING, NULL},
-                  {"parrived", CALL_WAITING, NULL}};
+                  {"parrived", CALL_WAITING, NULL},
+
+                  {"file_*", CALL_FILE, NULL}};
 
 static const struct operation *operation_find(const char *name)
 {
@@ -429,5 +451,6 @@ bool function_traits_find(const char *function, struct function_traits *traits)
   traits->kind =
       operation->kind == CALL_COLLECTIVE && !is_blocking ? CALL_NONBLOCKING : operation->kind;
   traits->count = operation->count;
+  traits->drives_progress = strstr(name, "probe") || (is_blocking && !text_after(name, "start"));
   return true;
 }

@@ -18,9 +18,10 @@ typedef void call_counter(struct counted_call *call);
 
 struct function_traits {
   enum call_kind kind;
-  call_counter *count; /* NULL if it sends nothing */
-  bool is_large;       /* its counts are MPI_Count */
-  bool is_persistent;  /* it makes a request, which is its last argument */
+  call_counter *count;  /* NULL if it sends nothing */
+  bool is_large;        /* its counts are MPI_Count */
+  bool drives_progress; /* or may; a call that only starts something must not */
+  bool is_persistent;   /* it makes a request, which is its last argument */
 };
 
 /* From a function's name. False unless it communicates or waits. */

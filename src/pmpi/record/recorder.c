@@ -2,10 +2,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "mpi/agreement.h"
+#include "mpi/progress_hook.h"
+#include "pmpi/layer.h"
 #include "pmpi/record/calls.h"
-#include "pmpi/record/gather.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 /* What the hook does about one function. */
 struct role {
   struct function_traits traits;
-  enum { COMMUNICATES, STARTS_ONE, STARTS_ALL, FREES, OTHER } effect;
+  enum { COMMUNICATES, STARTS_ONE, STARTS_ALL, FREES, PAUSES, OTHER } effect;
   enum handle_kind freed;
   interceptor_hook *call; /* that placing has set, or the plain one */
 };
@@ -22,9 +23,72 @@ static struct {
   struct interceptors *interceptors;
   struct role *roles; /* owned; by function */
   bool timed, threaded;
-  long long began;
   atomic_llong nanoseconds[CALL_KIND_COUNT], taken_nanoseconds, taken_bytes;
+  atomic_llong next_poll;
+  atomic_bool is_polling;
+
+  /* It counts from `resumed` on, which is in the future during a pause. */
+  atomic_llong resumed;
+  long long earliest, counted_nanoseconds; /* the second in the stretches that have ended */
+  bool leaves_out;
 } recorder;
+
+static pthread_mutex_t pause_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void set_paused(bool is_paused)
+{
+  pthread_mutex_lock(&pause_lock);
+  const long long now = is_paused ? clock_nanoseconds() : clock_coarse_nanoseconds();
+  recorder.counted_nanoseconds += GREATER(now - recorder.resumed, 0);
+  recorder.resumed = is_paused ? LLONG_MAX : GREATER(now, recorder.earliest);
+  pthread_mutex_unlock(&pause_lock);
+}
+
+static struct snapshot *take_snapshot(void)
+{
+  struct snapshot *snapshot = counters_take_snapshot();
+  const long long now = clock_nanoseconds(), began = recorder.interceptors->thread()->began;
+  if (!snapshot)
+    return NULL;
+  struct call_totals *totals = &snapshot->totals;
+  pthread_mutex_lock(&pause_lock);
+  totals->run_seconds =
+      1e-9 * (double)(recorder.counted_nanoseconds + GREATER(now - recorder.resumed, 0));
+  pthread_mutex_unlock(&pause_lock);
+  for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
+    totals->seconds[kind] = 1e-9 * (double)recorder.nanoseconds[kind];
+  totals->seconds[CALL_WAITING] += began ? 1e-9 * (double)(now - began) : 0;
+  totals->taken_seconds = 1e-9 * (double)recorder.taken_nanoseconds;
+  totals->taken_bytes = (double)recorder.taken_bytes;
+  totals->leaves_out = recorder.leaves_out;
+  if (layer.report) {
+    totals->saved_seconds = layer_lock_report()->saved_seconds;
+    layer_unlock_report();
+  }
+  return snapshot;
+}
+
+static __attribute__((cold)) void poll_snapshots(long long now)
+{
+  struct intercepted_thread *thread = recorder.interceptors->thread();
+  const bool was_in_call = thread->is_in_call;
+  if (atomic_exchange(&recorder.is_polling, true))
+    return;
+  thread->is_in_call = true;
+  progress_hook_mask();
+  recorder.next_poll = snapshots_poll(now);
+  progress_hook_unmask();
+  thread->is_in_call = was_in_call;
+  recorder.is_polling = false;
+}
+
+/* For a rank that stays in one call for long. */
+static void watch(void)
+{
+  const long long now = clock_coarse_nanoseconds();
+  if (now >= recorder.next_poll)
+    poll_snapshots(now);
+}
 
 /* Without the bits of a word that a narrower handle leaves undefined. */
 static inline uintptr_t handle_in(enum handle_kind kind, word argument)
@@ -49,7 +113,7 @@ static inline double count_bytes(const struct intercepted_function *function,
   return call.bytes;
 }
 
-static void settle_at(enum handle_kind kind, const void *handle)
+static void close_account_at(enum handle_kind kind, const void *handle)
 {
   if (handle)
     counters_close_account(kind, kind == HANDLE_COMM ? (uintptr_t) * (const MPI_Comm *)handle
@@ -78,7 +142,6 @@ static void add_time(struct intercepted_thread *thread, enum call_kind kind, lon
     recorder.taken_nanoseconds += nanoseconds;
     recorder.taken_bytes += (long long)bytes;
   }
-  thread->was_taken = false;
 }
 
 static int record_call(const struct intercepted_function *function, void *next, word *arguments)
@@ -87,22 +150,31 @@ static int record_call(const struct intercepted_function *function, void *next, 
   struct intercepted_thread *thread = recorder.interceptors->thread();
   /* Before the call, after which another thread could be given the same handle. */
   if (role->effect == FREES)
-    settle_at(role->freed, (const void *)arguments[0]);
+    close_account_at(role->freed, (const void *)arguments[0]);
   if (thread->is_in_call)
     return role->call(function, next, arguments);
+  if (role->effect == PAUSES && (unsigned)arguments[0] <= 1) {
+    recorder.leaves_out |= !(int)arguments[0];
+    set_paused(!(int)arguments[0]);
+  }
+  const long long now = clock_coarse_nanoseconds();
+  if (now >= recorder.next_poll && role->traits.drives_progress)
+    poll_snapshots(now);
   thread->is_in_call = true;
-  const bool timed = recorder.timed && role->effect < FREES;
+  /* A persistent request may be started after a pause. */
+  const bool counts = now >= recorder.resumed || role->traits.is_persistent;
+  const bool timed = recorder.timed && role->effect < FREES && now >= recorder.resumed;
   /* Once a call has begun, another thread may free its handles. */
   const bool counts_first = recorder.threaded && role->traits.count && !role->traits.is_persistent;
-  double bytes = counts_first ? count_call(function, arguments) : 0;
-  const long long began = timed ? clock_nanoseconds() : 0;
+  double bytes = counts && counts_first ? count_call(function, arguments) : 0;
+  thread->began = timed ? clock_nanoseconds() : 0;
   const int code = role->call(function, next, arguments);
   const long long ended = timed ? clock_nanoseconds() : 0;
-  if (!counts_first && code == MPI_SUCCESS)
+  if (counts && !counts_first && code == MPI_SUCCESS)
     bytes = count_call(function, arguments);
   if (timed)
-    add_time(thread, role->traits.kind, ended - began, bytes);
-  thread->is_in_call = false;
+    add_time(thread, role->traits.kind, ended - thread->began, bytes);
+  *thread = (struct intercepted_thread){0};
   return code;
 }
 
@@ -127,22 +199,27 @@ static struct role find_role(const char *name)
   for (int i = 0; i < COUNT_OF(freeing); i++)
     if (!strcmp(name, freeing[i].name))
       return (struct role){.effect = FREES, .freed = freeing[i].kind};
-  role.effect = !function_traits_find(name, &role.traits) ? OTHER
-                : !strcmp(name, "MPI_Start")              ? STARTS_ONE
-                : !strcmp(name, "MPI_Startall")           ? STARTS_ALL
-                                                          : COMMUNICATES;
+  role.effect = !strcmp(name, "MPI_Pcontrol")               ? PAUSES
+                : !function_traits_find(name, &role.traits) ? OTHER
+                : !strcmp(name, "MPI_Start")                ? STARTS_ONE
+                : !strcmp(name, "MPI_Startall")             ? STARTS_ALL
+                                                            : COMMUNICATES;
   return role;
 }
 
-void recorder_start(struct interceptors *interceptors, bool timed)
+int recorder_start(MPI_Comm comm, struct interceptors *interceptors, bool timed, double delay,
+                   snapshots_user *use)
 {
   int threads = MPI_THREAD_SINGLE;
+  TRY(snapshots_start(comm, take_snapshot, use));
   PMPI_Query_thread(&threads);
   recorder.threaded = threads == MPI_THREAD_MULTIPLE;
   counters_open(recorder.threaded);
   recorder.interceptors = interceptors;
   recorder.timed = timed;
-  recorder.began = clock_nanoseconds();
+  recorder.resumed = recorder.earliest =
+      clock_coarse_nanoseconds() + (long long)(1e9 * LESSER(delay, 1e9));
+  recorder.leaves_out = delay > 0;
   recorder.roles = memory_zeroed(interceptors->function_count, sizeof *recorder.roles);
   if (!recorder.roles)
     counters_note_loss();
@@ -155,21 +232,18 @@ void recorder_start(struct interceptors *interceptors, bool timed)
       function->hook = record_call;
     }
   }
+  progress_hook_watch(watch);
+  return 0;
 }
 
-int recorder_stop(MPI_Comm comm, struct graph *traffic, struct call_totals *totals)
+void recorder_stop(void)
 {
-  AUTO(edge_list_destroy) struct edge_list flows = {0};
-  struct call_totals own = {.run_seconds = 1e-9 * (double)(clock_nanoseconds() - recorder.began),
-                            .taken_seconds = 1e-9 * (double)recorder.taken_nanoseconds,
-                            .taken_bytes = (double)recorder.taken_bytes};
+  set_paused(true);
+  progress_hook_watch(NULL);
   for (size_t i = 0; i < recorder.interceptors->function_count; i++)
     if (recorder.interceptors->functions[i].hook == record_call)
       recorder.interceptors->functions[i].hook = recorder.roles[i].call;
   memory_release(&recorder.roles);
-  for (int kind = 0; kind < CALL_KIND_COUNT; kind++)
-    own.seconds[kind] = 1e-9 * (double)recorder.nanoseconds[kind];
-  TRY(ranks_agree(comm, counters_close(own.bytes, &flows)));
-  TRY_MPI(PMPI_Reduce(&own, totals, sizeof own / sizeof(double), MPI_DOUBLE, MPI_SUM, 0, comm));
-  return flows_gather(comm, &flows, traffic);
+  snapshots_finish();
+  counters_close();
 }

@@ -1,4 +1,4 @@
-/* A hash table from words to numbers or to pointers. Starts zeroed. */
+/* A hash table from words to indexes or to pointers. Starts zeroed. */
 #ifndef REMAP_PMPI_RECORD_WORD_MAP_H
 #define REMAP_PMPI_RECORD_WORD_MAP_H
 
@@ -8,7 +8,7 @@
 struct word_entry {
   uintptr_t key; /* 0 in a free entry */
   union {
-    double number;
+    size_t index;
     void *pointer;
   };
 };

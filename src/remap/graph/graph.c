@@ -160,6 +160,9 @@ int graph_create_directed(int vertices, const struct graph_edge *edges, size_t e
 
 void graph_destroy(struct graph *graph)
 {
+  if (graph->messages)
+    graph_destroy(graph->messages);
+  free(graph->messages);
   free(graph->sent);
   free(graph->first_arc);
   free(graph->neighbour);
@@ -227,6 +230,29 @@ void edge_list_destroy(struct edge_list *list)
 {
   free(list->edges);
   *list = (struct edge_list){0};
+}
+
+int graph_add_messages(struct graph *graph, const struct edge_list *messages)
+{
+  ALLOCATE(graph->messages, 1);
+  return graph_create_directed(graph->vertices, messages->edges, messages->count, graph->messages);
+}
+
+static int list_arcs(const struct graph *graph, double factor, struct edge_list *list)
+{
+  for (int vertex = 0; graph && vertex < graph->vertices; vertex++)
+    FOR_EACH_ARC (arc, graph, vertex)
+      TRY(edge_list_add(list, vertex, graph->neighbour[arc],
+                        LESSER(factor * graph_arc_sent(graph, arc), GRAPH_MOST_WEIGHT)));
+  return 0;
+}
+
+int graph_weigh_messages(const struct graph *graph, double bytes, struct graph *weighed)
+{
+  AUTO(edge_list_destroy) struct edge_list list = {0};
+  TRY(list_arcs(graph, 1, &list));
+  TRY(list_arcs(graph->messages, bytes, &list));
+  return graph_create_directed(graph->vertices, list.edges, list.count, weighed);
 }
 
 int graph_select(const struct graph *whole, int count, const int *members, struct graph *part)

@@ -22,7 +22,8 @@ struct graph {
   int *neighbour;
   double *weight;
   double *sent; /* the part of the weight that flows along the arc; NULL if that is always half */
-  const char *warning; /* static; why its file may have been misread, or NULL */
+  struct graph *messages; /* of a recording: how many carried those bytes; or NULL */
+  const char *warning;    /* static; why its file may have been misread, or NULL */
 };
 
 #define FOR_EACH_ARC(arc, graph, vertex)                                                           \
@@ -73,6 +74,12 @@ struct edge_list {
 
 int edge_list_add(struct edge_list *list, int from, int to, double weight);
 void edge_list_destroy(struct edge_list *list);
+
+/* Gives a graph its `messages`. */
+int graph_add_messages(struct graph *graph, const struct edge_list *messages);
+
+/* A copy in which each message weighs so many more bytes. */
+int graph_weigh_messages(const struct graph *graph, double bytes, struct graph *weighed);
 
 /* The edges among some vertices, which become 0, 1, and so on. */
 int graph_select(const struct graph *whole, int count, const int *members, struct graph *part);

@@ -15,7 +15,7 @@ enum { SEARCHED_ARCS = 1 << 18 };
  * mapped alone, with room to spare for a host's worth of others. */
 enum { SPARSE_RATIO = 8, SPARE_VERTICES = 1024 };
 
-struct contest {
+struct search {
   const struct mapping_problem *problem;
   struct bound bound;
   int *best; /* the caller's */
@@ -23,15 +23,15 @@ struct contest {
   enum mapper author;
 };
 
-static void contest_enter(struct contest *contest, const int *order, enum mapper author)
+static void search_enter(struct search *search, const int *order, enum mapper author)
 {
-  const struct mapping_problem *problem = contest->problem;
+  const struct mapping_problem *problem = search->problem;
   const double cost = graph_cost(problem->graph, problem->machine, order);
-  if (cost >= contest->cost * (1 - ROUNDING))
+  if (cost >= search->cost * (1 - ROUNDING))
     return;
-  memcpy(contest->best, order, (size_t)problem->machine->ranks * sizeof *order);
-  contest->cost = cost;
-  contest->author = author;
+  memcpy(search->best, order, (size_t)problem->machine->ranks * sizeof *order);
+  search->cost = cost;
+  search->author = author;
 }
 
 int problem_map_heuristically(const struct mapping_problem *problem, int *order)
@@ -79,36 +79,36 @@ static int map_sparse(const struct mapping_problem *problem, int count, int *ord
   return 0;
 }
 
-static int contest_run(struct contest *contest, int *trial)
+static int search_run(struct search *search, int *trial)
 {
-  const struct mapping_problem *problem = contest->problem;
+  const struct mapping_problem *problem = search->problem;
   const struct machine *machine = problem->machine;
   TRY(problem_map_heuristically(problem, trial));
-  contest_enter(contest, trial, MAPPER_HEURISTIC);
+  search_enter(search, trial, MAPPER_HEURISTIC);
   if (problem_has_heuristic(problem) && graph_arcs(problem->graph) > SEARCHED_ARCS)
     return 0;
   const size_t with_edges = graph_arcs(problem->graph) + SPARE_VERTICES; /* at most */
   if (!problem_has_heuristic(problem) &&
       with_edges < (size_t)problem->graph->vertices / SPARSE_RATIO) {
     TRY(map_sparse(problem, (int)with_edges, trial));
-    contest_enter(contest, trial, MAPPER_HEURISTIC);
+    search_enter(search, trial, MAPPER_HEURISTIC);
     return 0;
   }
-  TRY(bound_compute(machine, problem->graph, problem->grid, &contest->bound));
-  if (bound_is_met(&contest->bound, contest->cost))
+  TRY(bound_compute(machine, problem->graph, problem->grid, &search->bound));
+  if (bound_is_met(&search->bound, search->cost))
     return 0;
-  memcpy(trial, contest->best, (size_t)machine->ranks * sizeof *trial);
+  memcpy(trial, search->best, (size_t)machine->ranks * sizeof *trial);
   TRY(problem_has_heuristic(problem)
           ? partition_map(machine, problem->graph, problem->root, true, trial)
           : partition_improve_thoroughly(machine, problem->graph, problem->root, trial));
   TRY(refine_order(machine, problem->graph, problem->root, trial));
-  contest_enter(contest, trial, MAPPER_HEURISTIC);
+  search_enter(search, trial, MAPPER_HEURISTIC);
   if (problem->without_scotch || !scotch_is_affordable(problem->graph) ||
-      bound_is_met(&contest->bound, contest->cost))
+      bound_is_met(&search->bound, search->cost))
     return 0;
   TRY(scotch_map(machine, problem->graph, problem->root, trial));
   TRY(refine_order(machine, problem->graph, problem->root, trial));
-  contest_enter(contest, trial, MAPPER_SCOTCH);
+  search_enter(search, trial, MAPPER_SCOTCH);
   return 0;
 }
 
@@ -121,10 +121,10 @@ int auto_map(const struct mapping_problem *problem, int *order, enum mapper *aut
   for (int position = 0; position < ranks; position++)
     order[position] =
         (int)(((long long)position + (problem->root < 0 ? 0 : problem->root)) % ranks);
-  struct contest contest = {.problem = problem, .best = order, .author = MAPPER_NONE};
-  contest.cost = graph_cost(problem->graph, problem->machine, order);
-  TRY(contest_run(&contest, trial));
+  struct search search = {.problem = problem, .best = order, .author = MAPPER_NONE};
+  search.cost = graph_cost(problem->graph, problem->machine, order);
+  TRY(search_run(&search, trial));
   if (author)
-    *author = contest.author;
+    *author = search.author;
   return 0;
 }

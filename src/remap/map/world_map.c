@@ -2,12 +2,16 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "remap/map/fewest_moves.h"
 #include "remap/map/mapper.h"
 
 #include <stdlib.h>
 
 /* Mapping a kind takes time in proportion to the whole job, so only the large ones are mapped. */
 enum { MOST_KINDS = 64 };
+
+/* A message may weigh this much less than the model has it, as on slow Ethernet. */
+#define LIGHTEST_MESSAGE (1.0 / 32)
 
 int order_rate(const struct graph *graph, const struct machine *machine, const int *order,
                const struct links *links, struct order_rating *rating)
@@ -78,37 +82,68 @@ static int map_kind(const struct graph *graph, const struct machine *machine, in
   AUTO_FREE int *own_order = NULL;
   struct mapping_problem problem = {
       .machine = machine, .graph = graph, .root = members[0] ? -1 : 0};
-  if (count == machine->ranks)
-    return auto_map(&problem, order, NULL);
+  if (count == machine->ranks) {
+    TRY(auto_map(&problem, order, NULL));
+    return order_move_fewest(machine, graph, order);
+  }
   ALLOCATE(own_order, count);
   TRY(graph_select(graph, count, members, &own_graph));
   TRY(machine_select(machine, count, members, &own_machine));
   problem.machine = &own_machine;
   problem.graph = &own_graph;
   TRY(auto_map(&problem, own_order, NULL));
+  TRY(order_move_fewest(&own_machine, &own_graph, own_order));
   for (int i = 0; i < count; i++)
     order[members[i]] = members[own_order[i]];
   return 0;
 }
 
-int world_map(const struct graph *graph, const struct machine *machine, const uint64_t *kinds,
+static int rate_both(const struct graph *graph, const struct machine *machine, const int *order,
+                     const struct links *links, struct order_rating *given,
+                     struct order_rating *mapped)
+{
+  AUTO_FREE int *identity = NULL;
+  ALLOCATE(identity, machine->ranks);
+  keep_given(machine->ranks, identity);
+  TRY(order_rate(graph, machine, identity, links, given));
+  return order_rate(graph, machine, order, links, mapped);
+}
+
+int world_map(const struct graph *traffic, const struct machine *machine, const uint64_t *kinds,
               const struct links *links, int *order)
 {
   const int ranks = machine->ranks;
+  const double message_bytes = links_message_bytes(links, machine);
+  AUTO(graph_destroy) struct graph graph = {0};
   AUTO_FREE int *sorted = NULL;
   struct order_rating given, mapped;
-  TRY(graph_check_size(graph, machine));
+  TRY(graph_check_size(traffic, machine));
+  TRY(graph_weigh_messages(traffic, message_bytes, &graph));
   TRY(sort_by_kind(ranks, kinds, &sorted));
   keep_given(ranks, order);
-  TRY(order_rate(graph, machine, order, links, &given));
   for (int first = 0, end = 0; first < ranks; first = end) {
     while (end < ranks && kinds[sorted[end]] == kinds[sorted[first]])
       end++;
     if (end - first > 1 && end - first >= ranks / MOST_KINDS)
-      TRY(map_kind(graph, machine, end - first, sorted + first, order));
+      TRY(map_kind(&graph, machine, end - first, sorted + first, order));
   }
-  TRY(order_rate(graph, machine, order, links, &mapped));
-  if (!order_is_faster(&mapped, &given))
+  TRY(rate_both(&graph, machine, order, links, &given, &mapped));
+  bool gains = order_is_faster(&mapped, &given);
+  if (gains && traffic->messages) {
+    graph_destroy(&graph);
+    TRY(graph_weigh_messages(traffic, LIGHTEST_MESSAGE * message_bytes, &graph));
+    TRY(rate_both(&graph, machine, order, links, &given, &mapped));
+    gains = mapped.busiest.seconds <= given.busiest.seconds;
+  }
+  if (!gains)
     keep_given(ranks, order);
   return 0;
+}
+
+int order_count_moved(int ranks, const int *order)
+{
+  int moved = 0;
+  for (int rank = 0; rank < ranks; rank++)
+    moved += order[rank] != rank;
+  return moved;
 }

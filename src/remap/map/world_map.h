@@ -22,8 +22,11 @@ bool order_is_faster(const struct order_rating *order, const struct order_rating
 /* In both, process 0 stays rank 0, and only processes of equal `kinds` trade places. */
 int world_shuffle(int ranks, const uint64_t *kinds, uint64_t seed, int *order);
 
-/* Leaves the given order, which counts up from 0, unless it finds a faster one. */
-int world_map(const struct graph *graph, const struct machine *machine, const uint64_t *kinds,
+/* Leaves the given order, which counts up from 0, unless it finds one that is faster by bytes and
+ * messages, and no slower if messages count for little. It moves no more processes than pays. */
+int world_map(const struct graph *traffic, const struct machine *machine, const uint64_t *kinds,
               const struct links *links, int *order);
+
+int order_count_moved(int ranks, const int *order);
 
 #endif

@@ -29,6 +29,12 @@ struct links links_on_machine(const struct links *links, const struct machine *m
   return known;
 }
 
+double links_message_bytes(const struct links *links, const struct machine *machine)
+{
+  const struct links known = links_on_machine(links, machine);
+  return 2 * known.link_latency * known.link_bandwidth;
+}
+
 /* A switch's uplinks, as a multiple of a leaf switch's. A group with more hosts than one switch
  * has room for must be several, each with uplinks of its own. */
 static double assume_uplinks(const struct machine *machine, int node)

@@ -32,3 +32,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   target_link_libraries(pmpi-prototypes PRIVATE MPI::MPI_C)
   set_target_properties(pmpi-prototypes PROPERTIES C_COMPILER_LAUNCHER "")
 endif()
+
+add_executable(pmpi_phases phases.c)
+target_link_libraries(pmpi_phases PRIVATE MPI::MPI_C)

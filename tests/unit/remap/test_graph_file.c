@@ -186,12 +186,9 @@ static void a_recording_keeps_its_directions(void **state)
   (void)state;
   static const enum graph_format formats[] = {GRAPH_MATRIX_MARKET, GRAPH_MATRIX};
   AUTO(text_buffer_destroy) struct text_buffer written = {0};
-  AUTO_FREE char *stored = NULL;
   GRAPH graph = {0};
   assert_success(graph_read(TEST_DATA "/recording-1.mtx", &graph));
-  assert_success(text_read_file(TEST_DATA "/recording-1.mtx", TEXT_FILE_LIMIT, &stored));
-  assert_success(graph_write_recording(&graph, &written));
-  assert_string_equal(written.text, stored);
+  assert_null(graph.messages);
   for (int i = 0; i < COUNT_OF(formats); i++) {
     GRAPH read = {0};
     written.length = 0;
@@ -202,10 +199,35 @@ static void a_recording_keeps_its_directions(void **state)
     assert_close(graph_edge_sent(&read, 3, 1), 10);
     assert_close(graph_edge_sent(&read, 1, 3), 0);
   }
-  char later[] = MARKET "coordinate real general\n" RECORDING_MARK " 2\n1 1 0\n";
-  GRAPH refused = {0};
-  assert_failure(graph_parse("a.mtx", later, &refused), ERROR_INFO_VALUE,
-                 "a.mtx:2: the recording has version 2");
+}
+
+static void a_recording_has_messages_too(void **state)
+{
+  (void)state;
+  AUTO(text_buffer_destroy) struct text_buffer written = {0};
+  AUTO_FREE char *stored = NULL;
+  GRAPH graph = {0};
+  assert_success(graph_read(TEST_DATA "/recording-2.mtx", &graph));
+  assert_close(graph_edge_sent(&graph, 2, 0), 512);
+  assert_close(graph_edge_sent(graph.messages, 2, 0), 64);
+  assert_close(graph_edge_sent(graph.messages, 3, 1), 7);
+  assert_success(text_read_file(TEST_DATA "/recording-2.mtx", TEXT_FILE_LIMIT, &stored));
+  assert_success(graph_write_recording(&graph, 0xabc, &written));
+  assert_string_equal(written.text, stored);
+  assert_false(recording_is_of_other(stored, 0xabc));
+  assert_true(recording_is_of_other(stored, 0xabd));
+  static const char *const faults[][2] = {
+      {" 3\n", "a.mtx:2: the recording has version 3"},
+      {" 2\n%m 1 3 1\n", "a rank beyond these 2"},
+      {" 2\n%m 1 2\n", "a.mtx:3: the number of messages is missing"},
+      {" 2\n%m 1 2 -1\n", "a.mtx:3: the number of messages must"}};
+  for (int i = 0; i < COUNT_OF(faults); i++) {
+    GRAPH refused = {0};
+    written.length = 0;
+    assert_success(text_append(&written, "%s%s2 2 0\n",
+                               MARKET "coordinate real general\n" RECORDING_MARK, faults[i][0]));
+    assert_failure(graph_parse("a.mtx", written.text, &refused), ERROR_INFO_VALUE, faults[i][1]);
+  }
 }
 
 /* Under the sanitizers, this shows that no cut or damaged file is read out of bounds. */
@@ -286,6 +308,7 @@ int main(void)
                                      cmocka_unit_test(one_profile_brings_the_others),
                                      cmocka_unit_test(what_is_written_reads_back),
                                      cmocka_unit_test(a_recording_keeps_its_directions),
+                                     cmocka_unit_test(a_recording_has_messages_too),
                                      cmocka_unit_test(damaged_graphs_are_read_or_refused),
                                      cmocka_unit_test(orders_are_lists_or_maps),
                                      cmocka_unit_test(bad_orders_get_file_line_and_cause)};

@@ -48,30 +48,9 @@ char *format_clean(const char *text)
   return copy;
 }
 
-/* Writes replacements[i] for each special[i]. */
-static void print_replacing(FILE *out, const char *text, const char *special,
-                            const char *const *replacements)
-{
-  while (*text) {
-    const int length = text_character_length(text);
-    const char *found = strchr(special, *text);
-    if (found || !length)
-      fputs(found ? replacements[found - special] : "?", out);
-    else
-      fwrite(text, 1, (size_t)length, out);
-    text += length ? length : 1;
-  }
-}
-
 void print_clean(FILE *out, const char *text)
 {
-  print_replacing(out, text, "\t", (const char *const[]){" "});
-}
-
-void print_html(FILE *out, const char *text)
-{
-  print_replacing(out, text, "&<>\"'",
-                  (const char *const[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"});
+  text_print_replacing(out, text, "\t", (const char *const[]){" "});
 }
 
 void print_csv(FILE *out, const char *text)
@@ -79,6 +58,6 @@ void print_csv(FILE *out, const char *text)
   const char first = text[strspn(text, " ")];
   const char *quote = strpbrk(text, ",;\"") ? "\"" : "";
   fprintf(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
-  print_replacing(out, text, "\"", (const char *const[]){"\"\""});
+  text_print_replacing(out, text, "\"", (const char *const[]){"\"\""});
   fputs(quote, out);
 }

@@ -20,7 +20,6 @@ char *format_clean(const char *text);
 
 /* These clean the text likewise. In CSV, an apostrophe goes before what would start a formula. */
 void print_clean(FILE *out, const char *text);
-void print_html(FILE *out, const char *text);
 void print_csv(FILE *out, const char *text);
 
 #endif

@@ -48,9 +48,9 @@ void page_begin(FILE *out, const char *title)
   fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
         "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n<title>remap: ",
         out);
-  print_html(out, title);
+  text_print_html(out, title);
   fprintf(out, "</title>\n<style>\n%s</style></head>\n<body><main>\n<h1>", style_sheet);
-  print_html(out, title);
+  text_print_html(out, title);
   fputs("</h1>\n", out);
 }
 
@@ -65,14 +65,14 @@ void page_end(FILE *out, const struct table *inputs)
 void page_add_paragraph(FILE *out, const char *style, const char *text)
 {
   fprintf(out, "<p class=%s>", style);
-  print_html(out, text);
+  text_print_html(out, text);
   fputs("</p>\n", out);
 }
 
 void card_begin(FILE *out, bool wide, const char *title, const char *note)
 {
   fprintf(out, "<section%s><h2>", wide ? "" : " class=half");
-  print_html(out, title);
+  text_print_html(out, title);
   fputs("</h2>\n", out);
   if (note)
     page_add_paragraph(out, "note", note);
@@ -91,7 +91,7 @@ void card_add_key(FILE *out, const char *style, const char *text)
                                              : "M10 0h10v10h-10z";
   fprintf(out, "<span class=key><svg viewBox=\"0 0 20 10\"><path class=\"%s\" d=\"%s\"/></svg>",
           style, mark);
-  print_html(out, text);
+  text_print_html(out, text);
   fputs("</span>\n", out);
 }
 
@@ -119,6 +119,6 @@ void picture_add_label(FILE *out, double x, double y, double width, const char *
     return;
   fprintf(out, "<text class=mid x=\"%.1f\" y=\"%.1f\">%s", x, y,
           common > 0 && text[common - 1] != ' ' ? "&hellip;" : "");
-  print_html(out, text + common);
+  text_print_html(out, text + common);
   fputs("</text>", out);
 }

@@ -121,7 +121,7 @@ static struct phrase style_of(const struct series *series, const char *kind)
 static void draw_series(FILE *out, const struct frame *frame, const struct series *series)
 {
   fputs("<g><title>", out);
-  print_html(out, series->name);
+  text_print_html(out, series->name);
   fprintf(out, "</title><polyline class=\"%s\" points=\"", style_of(series, "line").text);
   for (int i = 0; i < series->count && !series->dots; i++)
     fprintf(out, "%.1f,%.1f ", place_x(frame, series->bytes[i]),

@@ -30,7 +30,7 @@ static void draw_level(FILE *out, const struct machine *machine, enum level leve
     fprintf(out,
             "<rect class=box x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"3\"><title>", x,
             y, GREATER(width - (width > 12 ? 2 : 1), 0.5), BOX);
-    print_html(out, label.text);
+    text_print_html(out, label.text);
     fprintf(out, ": %d rank%s</title></rect>", it.ranks, it.ranks == 1 ? "" : "s");
     picture_add_label(out, x + width / 2 - 1, y + 15, width - 2, label.text, common);
     fputc('\n', out);

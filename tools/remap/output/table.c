@@ -135,7 +135,7 @@ void table_print_csv(FILE *out, const struct table *table)
 static void print_element(FILE *out, const char *tag, bool number, const char *text)
 {
   fprintf(out, "<%s%s>", tag, number ? " class=n" : "");
-  print_html(out, text);
+  text_print_html(out, text);
   fprintf(out, "</%s>", tag);
 }
 

@@ -141,11 +141,16 @@ static int plan_graph(const struct planner *planner, const struct subject *subje
                       struct outcome *outcome)
 {
   const enum mapper mapper = planner->policy.mapper;
-  const struct mapping_problem problem = {.machine = planner->cache.machine,
-                                          .graph = &subject->graph,
-                                          .grid =
-                                              subject->kind == SUBJECT_GRID ? &subject->grid : NULL,
-                                          .root = -1};
+  const struct machine *machine = planner->cache.machine;
+  AUTO(graph_destroy) struct graph weighed = {0};
+  if (subject->graph.messages)
+    TRY(graph_weigh_messages(&subject->graph, links_message_bytes(&planner->policy.links, machine),
+                             &weighed));
+  const struct mapping_problem problem = {
+      .machine = machine,
+      .graph = subject->graph.messages ? &weighed : &subject->graph,
+      .grid = subject->kind == SUBJECT_GRID ? &subject->grid : NULL,
+      .root = -1};
   const double start = clock_now();
   TRY(topology_map(&planner->policy, &problem, outcome->order, &outcome->author));
   if (mapper_computes(mapper))

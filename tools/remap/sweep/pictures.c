@@ -54,7 +54,7 @@ void sweep_add_comparison(FILE *out, const struct comparison *comparison)
         &comparison->standings[row + 1 < rows ? row : comparison->count - 1];
     const int y = BAR_ROW * (int)row + 18;
     fprintf(out, "<text class=strong y=\"%d\">", y - 5);
-    print_html(out, it->label);
+    text_print_html(out, it->label);
     fputs("</text>", out);
     draw_time(out, comparison, "grey", y, it->launched, most);
     draw_time(out, comparison, "c0", y + BAR + 2, it->reordered, most);
@@ -191,7 +191,7 @@ static int add_closer_look(FILE *out, const struct sweep *sweep, struct point at
                   analysis.after->outcome.algorithm, sweep->placings[at.placing].name,
                   sweep->mappers.words[at.mapper]));
   fputs("<h2>", out);
-  print_html(out, heading.text);
+  text_print_html(out, heading.text);
   fputs("</h2>\n", out);
   return page_add_analysis(out, &analysis);
 }

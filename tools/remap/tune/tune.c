@@ -251,7 +251,7 @@ const struct command tune_command = {
     .synopsis = "[FLAGS]",
     .description =
         "Start this under the launcher, with the ranks placed as the application's are. It times\n"
-        "auto, the MPI library and each algorithm with its most promising fan-out, and\n"
+        "the MPI library and each algorithm in the library's own trials, and\n"
         "puts rules for this number of ranks and hosts at the top of a rules file. Your own lines\n"
         "and the rules for other shapes stay.\n",
     .examples = "  mpirun -n 64 remap tune --output my.rules\n"
