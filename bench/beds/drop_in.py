@@ -56,8 +56,12 @@ def run(arguments: argparse.Namespace) -> Iterator[Cell]:
         Library("ompi5", "ompi5", arguments.ompi5),
         Library("mpich5", "mpich5", arguments.mpich5),
     ]
-    libraries = [x for x in libraries if x.peer in arguments.peers and (x.prefix or x.peer == "ompi")]
-    for job in itertools.product(libraries, arguments.collectives, arguments.forms, arguments.buffers):
+    libraries = [
+        x for x in libraries if x.peer in arguments.peers and (x.prefix or x.peer == "ompi")
+    ]
+    for job in itertools.product(
+        libraries, arguments.collectives, arguments.forms, arguments.buffers
+    ):
         for alike in zip(*(run_job(arguments, *job) for _ in range(arguments.rounds))):
             # The job with the median ratio, unless one has a fault.
             ranked = sorted(alike, key=lambda x: ratio(x.our_time(), x.best_peer_time()) or 0)

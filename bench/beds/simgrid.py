@@ -107,7 +107,9 @@ def simulate(
             command.append("--no-verify")
             if "native" not in variants:  # such calls are the slowest to simulate, so make only one
                 command.append("--warmups=0")
-        run_bench([*command, *options], cells, variants, selector, {**ENVIRONMENT, "TMPDIR": folder})
+        run_bench(
+            [*command, *options], cells, variants, selector, {**ENVIRONMENT, "TMPDIR": folder}
+        )
 
 
 @functools.cache

@@ -26,10 +26,10 @@ SIZES = {
     "alltoall": "8,512,8K",
     "bcast": "128K,1M,4M",
 }
-# What the simulator can repeat in about a minute: bytes in all ranks' buffers, and ranks where each
+# What the simulator can repeat in under a minute: bytes in all ranks' buffers, and ranks where each
 # may send to each.
 BYTES_MOST = 256 << 20
-RANKS_MOST = {"allreduce": 1024, "bcast": 1024, "allgather": 256, "alltoall": 128}
+RANKS_MOST = {"allreduce": 512, "bcast": 512, "allgather": 256, "alltoall": 64}
 CALLS = 30
 DISTURBED_CALLS = 60
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, ",".join(SIZES), "auto")
     simgrid.add_simulator(parser, "ompi")
     parser.add_argument("--cells", type=int, default=100, help="how many to draw [100]")
-    parser.add_argument("--ranks", type=int, default=1024, help="the most in a cell [1024]")
+    parser.add_argument("--ranks", type=int, default=512, help="the most in a cell [512]")
     parser.add_argument("--seed", type=int, default=1, help="of the sample [1]")
     parser.add_argument(
         "--disturbed",
@@ -65,7 +65,7 @@ def draw(arguments: argparse.Namespace) -> Iterator[tuple[cluster.Job, Cell]]:
         kind = draw_one(generator, list(UPLINKS))
         ranks = hosts * each
         total = size * ranks * (1 if collective in WHOLE_BUFFER else ranks)
-        most = min(RANKS_MOST.get(collective, 128), max(arguments.ranks, HOSTS[0]))
+        most = min(RANKS_MOST.get(collective, 64), max(arguments.ranks, HOSTS[0]))
         if ranks > most or (total > BYTES_MOST and not arguments.sizes):
             continue
         job = cluster.place_ranks([each] * hosts, "block")

@@ -23,14 +23,14 @@ static const struct {
                   {"##IPM", "an IPM report"},
                   {"# darshan log", "a Darshan report"},
                   {"CrayPat/X:", "a CrayPat report"},
-                  {"%PDF-", "a PDF document"},
-                  {"%%MatrixMarket", "a graph"}};
+                  {"%PDF-", "a PDF document"}};
 
 /* Patterns for the first line that is not a comment. */
 static const struct {
   const char *pattern;
   const char *format;
-} first_lines[] = {{"{*", "JSON"},
+} first_lines[] = {{"%%matrixmarket*", "a graph"},
+                   {"{*", "JSON"},
                    {"<!doctype html*", "a web page"},
                    {"<html*", "a web page"},
                    {"<\\?xml*", "XML"},

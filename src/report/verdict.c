@@ -75,8 +75,8 @@ static int append_division(const struct report_program *program, struct text_buf
   for (int i = 0; i < named; i++)
     TRY(text_append(out, "%s %d",
                     i           ? ","
-                    : named > 1 ? ". Late are ranks"
-                                : ". Late is rank",
+                    : named > 1 ? ". The others wait for ranks"
+                                : ". The others wait for rank",
                     program->late_ranks[i]));
   if (program->late_count > named)
     TRY(text_append(out, " and %d more", program->late_count - named));

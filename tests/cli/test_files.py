@@ -140,7 +140,9 @@ class Files(ToolTest):
 
     def test_a_profilers_report_is_named(self) -> None:
         report = self.write("app.mpiP", "@ mpiP\n@ Command : ./app\n@ Version : 3.5.0\n")
-        self.assertIn("an mpiP report", self.execute(REMAP, "plan", "--graph", report, status=None).stderr)
+        self.assertIn(
+            "an mpiP report", self.execute(REMAP, "plan", "--graph", report, status=None).stderr
+        )
 
     def test_a_huge_graph_with_few_edges(self) -> None:
         banner = "%%MatrixMarket matrix coordinate real general\n"

@@ -46,7 +46,9 @@ class Job(unittest.TestCase):
         )
         self.stdout, self.stderr = done.stdout, done.stderr
         if "REMAP_PLACE" in os.environ:  # these tests are about something else
-            self.stderr = re.sub(r"remap: (\d+ of \d+ ranks moved|the ranks stay).*\n", "", self.stderr)
+            self.stderr = re.sub(
+                r"remap: (\d+ of \d+ ranks moved|the ranks stay).*\n", "", self.stderr
+            )
         return done.returncode
 
     def launch(self, ranks: int, command: list[str], **variables: str) -> int:

@@ -5,7 +5,19 @@ import re
 import shutil
 import unittest
 
-from jobs import BIN, BUILD, DEFAULTS, EAGER, OURS, PROGRAM, REMAP, SANITIZED, TWO_HOSTS, UNMEASURED, Job
+from jobs import (
+    BIN,
+    BUILD,
+    DEFAULTS,
+    EAGER,
+    OURS,
+    PROGRAM,
+    REMAP,
+    SANITIZED,
+    TWO_HOSTS,
+    UNMEASURED,
+    Job,
+)
 
 
 class Calls(Job):

@@ -2,7 +2,18 @@
 
 import unittest
 
-from jobs import BIN, DEFAULTS, EAGER, HAS_HOOK, OPEN_MPI, OURS, SANITIZED, TWO_HOSTS, UNMEASURED, Job
+from jobs import (
+    BIN,
+    DEFAULTS,
+    EAGER,
+    HAS_HOOK,
+    OPEN_MPI,
+    OURS,
+    SANITIZED,
+    TWO_HOSTS,
+    UNMEASURED,
+    Job,
+)
 
 PROGRAM = str(BIN / "pmpi_nonblocking")
 

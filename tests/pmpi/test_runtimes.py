@@ -4,7 +4,19 @@ import re
 import subprocess
 import unittest
 
-from jobs import BIN, BUILD, EAGER, HAS_HOOK, OPEN_MPI, OURS, REMAP, SANITIZED, TWO_HOSTS, UNMEASURED, Job
+from jobs import (
+    BIN,
+    BUILD,
+    EAGER,
+    HAS_HOOK,
+    OPEN_MPI,
+    OURS,
+    REMAP,
+    SANITIZED,
+    TWO_HOSTS,
+    UNMEASURED,
+    Job,
+)
 
 CONDUCT, MODELS = str(BIN / "pmpi_conduct"), str(BIN / "pmpi_models")
 KNOWN = subprocess.check_output([MODELS], text=True).split()
@@ -18,11 +30,15 @@ def stand_in(name: str) -> str:
 
 class Conduct(Job):
     def test_starting_a_request_drives_no_progress(self) -> None:
-        if not OPEN_MPI and self.launch(4, [CONDUCT, "requests_between_idups"], MPIEXEC_TIMEOUT="20"):
+        if not OPEN_MPI and self.launch(
+            4, [CONDUCT, "requests_between_idups"], MPIEXEC_TIMEOUT="20"
+        ):
             self.skipTest("this MPI cannot do that itself")
         for flags in [[UNMEASURED], TWO_HOSTS]:
             self.run_reported(4, [*flags, CONDUCT, "requests_between_idups"])
-            self.assertEqual(self.ways("iallreduce"), {OURS if HAS_HOOK else "no-progress-hook": 200})
+            self.assertEqual(
+                self.ways("iallreduce"), {OURS if HAS_HOOK else "no-progress-hook": 200}
+            )
 
     @unittest.skipUnless(HAS_HOOK, "this MPI has no progress hook")
     def test_starting_a_request_leaves_the_others_alone(self) -> None:

@@ -88,7 +88,14 @@ class Verdict(Job):
         self.assertIn("files on a host's own disk stay there", self.stderr)
 
     def test_what_pins_the_ranks_is_named(self) -> None:
-        words = ["--place", self.write("a.mtx", PAIRS), *BY_SLOT, *OWN_ARGUMENT, PHASES, "swap:2:8:9"]
+        words = [
+            "--place",
+            self.write("a.mtx", PAIRS),
+            *BY_SLOT,
+            *OWN_ARGUMENT,
+            PHASES,
+            "swap:2:8:9",
+        ]
         self.run_reported(4, words)
         for text in self.stderr, self.program["verdict"]:
             self.assertRegex(text, "differ in their arguments.*--assume-interchangeable")
@@ -131,7 +138,9 @@ class Verdict(Job):
             self.expect_success(self.launch(ranks, command, JOB_ID=job))
             report = json.loads((self.folder / f"%n-{job}-5%.json").read_text(encoding="utf-8"))
             self.assertEqual(report["program"]["placed"], job == "73")
-        self.assertEqual({path.name for path in self.folder.glob("app*")}, {"app-2.mtx", "app-4.mtx"})
+        self.assertEqual(
+            {path.name for path in self.folder.glob("app*")}, {"app-2.mtx", "app-4.mtx"}
+        )
 
     def test_a_page(self) -> None:
         hosts = ["--hosts=a,<b>", "--topology=core:2 pu:1"]
