@@ -13,8 +13,8 @@ from .host import find_tool
 from .programs import Library, bench_options, run_bench
 
 SIZES = "8,64,1K,4K,16K,64K,256K,1M,4M"
-FORMS = {"blocking": [], "nonblocking": ["--nonblocking"]}
-BUFFERS = {"untouched": [], "touched": ["--touch", "--root=rotate"]}
+FORMS: dict[str, list[str]] = {"blocking": [], "nonblocking": ["--nonblocking"]}
+BUFFERS: dict[str, list[str]] = {"untouched": [], "touched": ["--touch", "--root=rotate"]}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

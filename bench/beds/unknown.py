@@ -37,7 +37,7 @@ Item = TypeVar("Item")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_common(parser, ",".join(SIZES), "auto")
+    add_common(parser, ",".join(SIZES), "drop-in")
     simgrid.add_simulator(parser, "ompi")
     parser.add_argument("--cells", type=int, default=100, help="how many to draw [100]")
     parser.add_argument("--ranks", type=int, default=512, help="the most in a cell [512]")

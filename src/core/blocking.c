@@ -173,5 +173,7 @@ int task_run(remap_comm comm, const struct call *call, struct task **task, int *
   if (!*slot)
     *slot = memory_zeroed(1, sizeof **slot);
   *task = *slot ? *slot : comm->tasks[SHORT_TASKS];
+  if (!*task)
+    __builtin_unreachable(); /* the wrapper is made with that one */
   return run(comm, call, *task, native_error);
 }

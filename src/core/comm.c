@@ -132,7 +132,7 @@ static int complete(remap_comm comm)
 {
   MPI_Comm own = comm->endpoint.comm;
   const struct settings *settings = &comm->settings;
-  char cause[ERROR_MESSAGE_SIZE];
+  char cause[ERROR_MESSAGE_SIZE] = "";
   int has_hook = progress_install_hook();
   TRY(ranks_compare_settings(own, settings));
   TRY(ranks_agree(own, policy_create(settings, comm->size, share_file, comm, &comm->policy)));

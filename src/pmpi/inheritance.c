@@ -48,8 +48,9 @@ static bool has_our_value(int process, const char *variable)
 {
   char start[80];
   (void)snprintf(start, sizeof start, "%s=", variable);
-  AUTO_FREE char *entry = getenv(variable) ? find_entry(process, "environ", '\0', start) : NULL;
-  return entry && !strcmp(strchr(entry, '=') + 1, getenv(variable));
+  const char *value = getenv(variable);
+  AUTO_FREE char *entry = value ? find_entry(process, "environ", '\0', start) : NULL;
+  return entry && !strcmp(strchr(entry, '=') + 1, value);
 }
 
 void inherited_settings_drop(MPI_Comm comm)

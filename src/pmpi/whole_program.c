@@ -155,7 +155,7 @@ static int place(void)
     error = settings_blame(&layer.settings, SETTING_PLACE, choose_order(order, &moves));
   TRY(ranks_agree(layer.own, error));
   TRY_MPI(PMPI_Bcast(&moves, 1, MPI_INT, 0, layer.own));
-  if (!moves)
+  if (!moves || !order)
     return 0;
   TRY_MPI(PMPI_Bcast(order, ranks, MPI_INT, 0, layer.own));
   if (ranks_agree(layer.own, interceptors_check_coverage(program.interceptors)) ||

@@ -65,6 +65,7 @@ int report_prepare_path(const char *path, int ranks, struct text_buffer *absolut
 {
   AUTO(text_buffer_destroy) struct text_buffer expanded = {0};
   TRY(report_expand_path(path, ranks, &expanded));
+  REQUIRE(expanded.text, ERROR_IO, "the path is empty");
   TRY(make_absolute(expanded.text, absolute));
   return check_writable(absolute->text);
 }

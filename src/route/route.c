@@ -22,7 +22,7 @@ unsigned grants_of_library(const struct settings *settings)
 {
   const bool asked = settings->origin[SETTING_ASSUME_PORTABLE] == ORIGIN_CALLER;
   return NEED_PROGRESS | NEEDS_OF_A_WRAPPER |
-         (asked ? grants_of_drop_in(settings) & NEEDS_OF_PORTABILITY : NEEDS_OF_PORTABILITY);
+         (asked ? grants_of_drop_in(settings) : NEEDS_OF_PORTABILITY);
 }
 
 static bool is_scan(enum collective collective)
@@ -90,10 +90,9 @@ static int list_routes(const struct router *router, const struct call_traits *tr
       policy_spec(router->policy, router->hosts, traits->collective, traits->bytes, NULL);
   const bool fixes_bits = router->policy->reproducible && traits->rounded;
   int count = 0;
-  if (asked->native && !fixes_bits) {
-    /* Persistent requests may start in any order, and some rank's count might not fit an int. */
-    const bool fits =
-        !traits->beyond_mpi && traits->form != FORM_PERSISTENT && traits->bytes <= INT_MAX;
+  /* Persistent requests may start in any order, and some rank's count might not fit an int. */
+  if (asked->native && !fixes_bits && traits->form != FORM_PERSISTENT) {
+    const bool fits = !traits->beyond_mpi && traits->bytes <= INT_MAX;
     routes[count++] = (struct route){ROUTE_NATIVE, fits ? 0 : NEED_MPI_CALL, REASON_ASKED};
   }
   unsigned needs = needs_of_wrapper(router, traits);

@@ -4,10 +4,11 @@
 #include "run/transport/shm_transfer.h"
 
 /* Local ranks are ranks here. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `peer` is being declared
 #define FOR_EACH_PEER(peer, endpoint)                                                              \
-  for (int peer = 0; peer < (endpoint)->shm.local_size;                                            \
-       peer++) /* NOLINT(bugprone-macro-parentheses) */                                            \
+  for (int peer = 0; peer < (endpoint)->shm.local_size; peer++)                                    \
     if ((peer) != (endpoint)->rank)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Gives room in a bulk buffer, or `short_room` for a message that fits a cell; or NULL if the wait
  * for that and for a cell to each peer has stalled. */

@@ -38,7 +38,7 @@ int main(int argc, char **argv)
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   for (int call = 0; call < CALLS; call++) {
-    double sum = (rank % 2 ? -1e9 : 1e9) / (3 + rank / 2) + 0.1 * rank;
+    double sum = (rank % 2 ? -1e9 : 1e9) / (rank < 2 ? 3 : 7) + 0.1 * rank;
     if (argc > 1 && rank == 1)
       make_mistake();
     exchange(rank, size, call, NULL);

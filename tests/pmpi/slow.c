@@ -10,6 +10,7 @@
 
 static long long microseconds;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
   Dl_info caller;

@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from typing import Any
 
 from jobs import BIN, BUILD, HAS_HOOK, OURS, REMAP, TWO_HOSTS, Job
 
@@ -13,7 +14,7 @@ FLAGS = ["--warm-up-calls=0", *TWO_HOSTS, "--shared-memory=off"]
 
 
 class Adapt(Job):
-    def measured(self, collective: str) -> dict:
+    def measured(self, collective: str) -> Any:
         (row,) = (row for row in self.report["measured"] if row["collective"] == collective)
         return row
 

@@ -81,8 +81,8 @@ class Routing(Job):
 
     @unittest.skipIf(SANITIZED, "the sanitizers keep what is freed")
     def test_a_root_that_runs_ahead_costs_no_more_memory_than_natively(self) -> None:
-        grown = []
-        for prefix in [[], [REMAP, "run"]]:
+        grown: list[int] = []
+        for prefix in (), (REMAP, "run"):
             self.expect_success(self.launch(2, [*prefix, PROGRAM, "root_runs_ahead"]))
             grown += map(int, re.findall(r"grew by (\d+) MiB", self.stdout))
         self.assertLessEqual(grown[1], 1.25 * grown[0] + 16)

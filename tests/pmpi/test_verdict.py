@@ -3,6 +3,7 @@
 import json
 import re
 import unittest
+from typing import Any
 
 from jobs import BIN, HAS_HOOK, PROGRAM, REMAP, TWO_HOSTS, Job
 from test_placing import BY_SLOT, PAIRS
@@ -16,7 +17,7 @@ OWN_ARGUMENT = ["sh", "-c", 'exec "$@" "rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"'
 
 class Verdict(Job):
     @property
-    def program(self) -> dict:
+    def program(self) -> Any:
         return self.report["program"]
 
     def kill(self, *steps: str) -> None:

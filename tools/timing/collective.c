@@ -9,8 +9,8 @@ static int finish(int code, remap_comm wrapper, remap_request *ours, MPI_Request
 #define DEFINE_RUN(name, Name, ...)                                                                \
   static int run_##name(const struct call *c, remap_comm wrapper)                                  \
   {                                                                                                \
-    remap_request ours;                                                                            \
-    MPI_Request theirs;                                                                            \
+    remap_request ours = REMAP_REQUEST_NULL;                                                       \
+    MPI_Request theirs = MPI_REQUEST_NULL;                                                         \
     if (!c->is_nonblocking)                                                                        \
       return wrapper ? remap_##name(__VA_ARGS__ wrapper)                                           \
                      : (c->by_pmpi ? PMPI_##Name : MPI_##Name)(__VA_ARGS__ MPI_COMM_WORLD);        \

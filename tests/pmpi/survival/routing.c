@@ -92,7 +92,7 @@ static void expect_the_same_bits(MPI_Comm comm)
   const struct rounded first = round_on(comm);
   for (int call = 0; call < 40; call++) {
     const struct rounded later = round_on(comm);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the point
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the bits are the point
     EXPECT_THAT(!memcmp(&first, &later, sizeof first), "call %d has other bits", call);
     sum_on(comm, call == 20 ? LARGE : 1);
   }
