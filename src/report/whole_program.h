@@ -20,7 +20,8 @@ struct call_totals {
   double taken_bytes, taken_seconds; /* of the collectives that remap ran */
   double saved_seconds;              /* by those, as their contests have measured */
   double run_seconds;                /* for which calls were counted */
-  bool leaves_out;                   /* some part of the run, on purpose */
+  double ranks_per_core; /* that took turns on its own, by the scheduler's account; or 0 */
+  bool leaves_out;       /* some part of the run, on purpose */
 };
 
 /* Where a rank's time goes, on average. */
@@ -39,6 +40,7 @@ struct report_program {
   struct call_totals totals; /* summed over the ranks */
   bool is_complete;          /* or else the job is still running, or was killed */
   double run_seconds, shares[TIME_SHARE_COUNT];
+  double busiest_in_mpi;                        /* the seconds of the rank that computes most */
   int late_count, late_ranks[LATE_RANKS_NAMED]; /* the latest first */
 
   const int *order; /* each rank's launched number; NULL if the world stayed as launched */

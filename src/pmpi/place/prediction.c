@@ -1,5 +1,5 @@
 /* The model gives only the ratio of two orders' times on their busiest links. The seconds come from
- * the time that the run has spent on moving data. */
+ * the time that the busiest rank has spent in MPI. */
 #include "pmpi/place/prediction.h"
 
 #include "base/memory.h"
@@ -64,9 +64,10 @@ static int predict_seconds(const struct traffic *traffic, const struct machine *
   const double modelled = (program->order ? placed : launched).busiest.seconds +
                           traffic->fitted_bytes / machine->ranks / rate;
   const double saved = launched.busiest.seconds - placed.busiest.seconds;
-  program->placing_seconds = shares[TIME_IN_FILES] > shares[TIME_MOVING] ? NAN
-                             : modelled > 0 ? fmin(shares[TIME_MOVING] * saved / modelled,
-                                                   shares[TIME_MOVING] + shares[TIME_WAITING])
+  const double most =
+      program->order ? shares[TIME_MOVING] + shares[TIME_WAITING] : shares[TIME_MOVING];
+  program->placing_seconds = shares[TIME_IN_FILES] > program->busiest_in_mpi ? NAN
+                             : modelled > 0 ? fmin(program->busiest_in_mpi * saved / modelled, most)
                                             : 0;
   return 0;
 }

@@ -31,6 +31,7 @@ static struct {
   atomic_llong resumed;
   long long earliest, counted_nanoseconds; /* the second in the stretches that have ended */
   bool leaves_out;
+  long long running, ready; /* at the start */
 } recorder;
 
 static pthread_mutex_t pause_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -42,6 +43,25 @@ static void set_paused(bool is_paused)
   recorder.counted_nanoseconds += GREATER(now - recorder.resumed, 0);
   recorder.resumed = is_paused ? LLONG_MAX : GREATER(now, recorder.earliest);
   pthread_mutex_unlock(&pause_lock);
+}
+
+/* The nanoseconds for which the main thread has run, and has been ready to. */
+static void read_scheduler(long long *running, long long *ready)
+{
+  AUTO_FREE char *text = NULL;
+  char *rest = NULL;
+  *running =
+      text_read_file("/proc/self/schedstat", TEXT_FILE_LIMIT, &text) ? 0 : strtoll(text, &rest, 10);
+  *ready = rest ? *running + strtoll(rest, NULL, 10) : 0;
+}
+
+static double count_ranks_per_core(void)
+{
+  long long running = 0, ready = 0;
+  read_scheduler(&running, &ready);
+  return running > recorder.running
+             ? (double)(ready - recorder.ready) / (double)(running - recorder.running)
+             : 0;
 }
 
 static struct snapshot *take_snapshot(void)
@@ -60,6 +80,7 @@ static struct snapshot *take_snapshot(void)
   totals->seconds[CALL_WAITING] += began ? 1e-9 * (double)(now - began) : 0;
   totals->taken_seconds = 1e-9 * (double)recorder.taken_nanoseconds;
   totals->taken_bytes = (double)recorder.taken_bytes;
+  totals->ranks_per_core = count_ranks_per_core();
   totals->leaves_out = recorder.leaves_out;
   if (layer.report) {
     totals->saved_seconds = layer_lock_report()->saved_seconds;
@@ -220,6 +241,7 @@ int recorder_start(MPI_Comm comm, struct interceptors *interceptors, bool timed,
   recorder.resumed = recorder.earliest =
       clock_coarse_nanoseconds() + (long long)(1e9 * LESSER(delay, 1e9));
   recorder.leaves_out = delay > 0;
+  read_scheduler(&recorder.running, &recorder.ready);
   recorder.roles = memory_zeroed(interceptors->function_count, sizeof *recorder.roles);
   if (!recorder.roles)
     counters_note_loss();

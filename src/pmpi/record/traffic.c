@@ -44,6 +44,7 @@ static void add_totals(const struct call_totals *totals, struct call_totals *sum
   sum->taken_seconds += totals->taken_seconds;
   sum->saved_seconds += totals->saved_seconds;
   sum->run_seconds += totals->run_seconds;
+  sum->ranks_per_core += totals->ranks_per_core;
   sum->leaves_out |= totals->leaves_out;
 }
 
@@ -70,8 +71,8 @@ static void name_late_rank(struct snapshot *const *by_rank, int rank,
     program->late_ranks[at] = rank;
 }
 
-/* The busiest rank waits for nobody, so its time in MPI is what moving the data takes. What the
- * others spend there beyond that, they wait. */
+/* The busiest core waits for nobody, so the time that it has left is what moving the data takes.
+ * What ranks spend in MPI beyond that, they wait. */
 void traffic_divide_time(int ranks, struct snapshot *const *by_rank, struct report_program *program)
 {
   double *shares = program->shares, busiest = 0, mean = 0;
@@ -85,9 +86,11 @@ void traffic_divide_time(int ranks, struct snapshot *const *by_rank, struct repo
   }
   shares[TIME_IN_FILES] = fmin(program->totals.seconds[CALL_FILE] / ranks, mean);
   shares[TIME_COMPUTING] = mean - shares[TIME_IN_FILES];
-  shares[TIME_WAITING] = fmax(busiest - mean, 0);
-  shares[TIME_MOVING] = program->run_seconds - busiest;
-  for (int rank = 0; shares[TIME_WAITING] > NOTABLE_WAITING * program->run_seconds && rank < ranks;
+  const double busiest_core = fmax(busiest, mean * program->totals.ranks_per_core / ranks);
+  program->busiest_in_mpi = program->run_seconds - busiest;
+  shares[TIME_MOVING] = fmax(program->run_seconds - busiest_core, 0);
+  shares[TIME_WAITING] = fmax(program->run_seconds - shares[TIME_MOVING] - mean, 0);
+  for (int rank = 0; busiest - mean > NOTABLE_WAITING * program->run_seconds && rank < ranks;
        rank++)
     if (busy_seconds(by_rank[rank]) > (busiest + mean) / 2)
       name_late_rank(by_rank, rank, program);

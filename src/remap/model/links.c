@@ -32,7 +32,7 @@ struct links links_on_machine(const struct links *links, const struct machine *m
 double links_message_bytes(const struct links *links, const struct machine *machine)
 {
   const struct links known = links_on_machine(links, machine);
-  return 2 * known.link_latency * known.link_bandwidth;
+  return 2 * known.link_latency * known.link_bandwidth * machine->hosts / machine->ranks;
 }
 
 /* A switch's uplinks, as a multiple of a leaf switch's. A group with more hosts than one switch

@@ -18,7 +18,7 @@ struct links links_from_settings(const struct settings *settings);
 /* The same, with the rates that the machine has learnt in place of the defaults. */
 struct links links_on_machine(const struct links *links, const struct machine *machine);
 
-/* The bytes that a host's link carries in the time that a message takes to reach another host. */
+/* The bytes that a rank's share of its host's link carries while a message reaches another host. */
 double links_message_bytes(const struct links *links, const struct machine *machine);
 
 /* Of the link from a node of the machine's tree to its parent. */
