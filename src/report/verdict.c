@@ -116,13 +116,13 @@ static int append_advice(const struct report_program *program, struct text_buffe
     return text_append(
         out, " But ranks that differ in their %s do not trade places%s.", program->obstacle.what,
         program->obstacle.can_be_ignored ? "; --assume-interchangeable lets them" : "");
-  if (program->placing_seconds < 0.01 * program->run_seconds)
-    return text_append(out, " That is not worth it.");
   if (program->had_recording)
     TRY(text_append(out, " The launched order was kept, since it suits the file that was given, "
                          "but this run's traffic differs."));
   if (program->places_next)
     return text_append(out, " The next run will be placed.");
+  if (program->placing_seconds < 0.01 * program->run_seconds)
+    return text_append(out, " That is not worth it.");
   if (!program->recording)
     return text_append(out, " Record it with: remap run --record app.mtx --place app.mtx PROGRAM");
   TRY(text_append(out, " Get that with: remap run --place "));

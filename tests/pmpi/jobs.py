@@ -82,8 +82,8 @@ class Job(unittest.TestCase):
         counts: Counter[str] = Counter()
         for row in self.report["collectives"]:
             if row["collective"] == collective:
-                self.assertEqual("reason" in row, row["algorithm"] == "native")
-                counts[row.get("reason", OURS).replace("measured", OURS)] += row["calls"]
+                self.assertEqual("reason" in row, row["algorithm"].endswith("native"))
+                counts[re.sub("measured|no-gain", OURS, row.get("reason", OURS))] += row["calls"]
         return dict(counts)
 
     def expect_every_collective(self, way: str, calls: int, prefix: str = "") -> None:

@@ -35,6 +35,12 @@ class Adapt(Job):
         self.assertEqual((self.native_calls("allreduce"), len(self.bits())), (0, 1))
         self.assertLess(self.measured("allreduce")["saved_seconds"], -0.0009 * CALLS)
 
+    @unittest.skipUnless(HAS_HOOK, "this MPI has no progress hook")
+    def test_a_short_request_inside_a_host_is_passed_on(self) -> None:
+        self.run_reported(2, ["--warm-up-calls=0", PROGRAM])
+        rows = [row for row in self.report["collectives"] if row["collective"] == "ialltoall"]
+        self.assertEqual([row["reason"] for row in rows], ["no-gain"])
+
     def test_adapt_all_gives_it_the_sums_too(self) -> None:
         self.run_reported(4, [*FLAGS, "--adapt=all", PROGRAM], **SLOW_REMAP)
         self.assertEqual(self.measured("allreduce")["kept"], "native")

@@ -34,8 +34,7 @@ class Routing(Job):
             self.run_reported(6, words, **EARLY_RETURN)  # or MPICH's own bits change
             self.assertGreaterEqual(self.ways()[OURS], 3 * 2 * 41)
             if HAS_HOOK:
-                way = OURS if TWO_HOSTS[0] in flags else "no-gain"
-                self.assertEqual(self.ways("iallreduce"), {way: 2 * 41, "no-progress-hook": 41})
+                self.assertEqual(self.ways("iallreduce"), {OURS: 2 * 41, "no-progress-hook": 41})
 
     @unittest.skipUnless(HAS_HOOK, "this MPI has no progress hook")
     def test_a_request_cannot_set_its_communicator_up(self) -> None:
