@@ -10,7 +10,8 @@
 static struct progress_hook installed;
 static atomic_bool is_active;
 static _Thread_local int masks;
-static void (*_Atomic deferred)(void), (*_Atomic watcher)(void);
+static void (*_Atomic deferred)(void);
+static const struct progress_hook *_Atomic watcher;
 static _Thread_local unsigned turns;
 
 enum { TURNS_PER_WATCH = 64 };
@@ -31,10 +32,10 @@ static inline int run_hook(void)
   void (*const function)(void) = deferred && !masks ? atomic_exchange(&deferred, NULL) : NULL;
   if (function)
     function();
-  void (*const watch)(void) = watcher;
+  const struct progress_hook *watch = watcher;
   if (watch && !masks && ++turns % TURNS_PER_WATCH == 0) {
     progress_hook_mask();
-    watch();
+    watch->work();
     progress_hook_unmask();
   }
   if (!installed.has_work() || masks)
@@ -56,7 +57,7 @@ static int poll_task(MPIX_Async_thing task)
     return MPIX_ASYNC_NOPROGRESS;
   if (PMPIX_Async_get_state(task) && is_active)
     run_hook();
-  if (is_active && (watcher || installed.has_work()))
+  if (is_active && (installed.has_work() || (watcher && watcher->has_work())))
     return MPIX_ASYNC_NOPROGRESS;
   polled_tasks--;
   return MPIX_ASYNC_DONE;
@@ -122,10 +123,9 @@ void progress_hook_defer(void (*function)(void))
   progress_hook_wake();
 }
 
-void progress_hook_watch(void (*function)(void))
+void progress_hook_watch(const struct progress_hook *hook)
 {
-  watcher = function;
-  progress_hook_wake();
+  watcher = hook;
 }
 
 static int uninstall(MPI_Comm comm, int key, void *value, void *context)

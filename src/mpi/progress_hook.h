@@ -22,8 +22,8 @@ void progress_hook_wake(void);
 /* Has the function called once, when MPI next makes progress. It replaces any that still waits. */
 void progress_hook_defer(void (*function)(void));
 
-/* Has the function called now and then while MPI makes progress, until it is replaced by NULL. */
-void progress_hook_watch(void (*function)(void));
+/* A second hook, which works only now and then; or NULL. It must have no work in MPI_Finalize. */
+void progress_hook_watch(const struct progress_hook *hook);
 
 /* Between these, this thread's MPI calls do not run the hook. They nest. Nothing that waits for
  * another rank may come between them, since Open MPI lets one waiting thread work for all. */

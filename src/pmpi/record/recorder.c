@@ -103,13 +103,21 @@ static __attribute__((cold)) void poll_snapshots(long long now)
   recorder.is_polling = false;
 }
 
-/* For a rank that stays in one call for long. */
-static void watch(void)
+static bool is_in_call(void)
+{
+  return recorder.interceptors->thread()->is_in_call;
+}
+
+static bool poll_if_due(void)
 {
   const long long now = clock_coarse_nanoseconds();
   if (now >= recorder.next_poll)
     poll_snapshots(now);
+  return false;
 }
+
+/* For a rank that stays in one call for long. */
+static const struct progress_hook watcher = {is_in_call, poll_if_due};
 
 /* Without the bits of a word that a narrower handle leaves undefined. */
 static inline uintptr_t handle_in(enum handle_kind kind, word argument)
@@ -182,6 +190,7 @@ static int record_call(const struct intercepted_function *function, void *next, 
   if (now >= recorder.next_poll && role->traits.drives_progress)
     poll_snapshots(now);
   thread->is_in_call = true;
+  progress_hook_wake();
   /* A persistent request may be started after a pause. */
   const bool counts = now >= recorder.resumed || role->traits.is_persistent;
   const bool timed = recorder.timed && role->effect < FREES && now >= recorder.resumed;
@@ -254,7 +263,7 @@ int recorder_start(MPI_Comm comm, struct interceptors *interceptors, bool timed,
       function->hook = record_call;
     }
   }
-  progress_hook_watch(watch);
+  progress_hook_watch(&watcher);
   return 0;
 }
 
