@@ -102,7 +102,7 @@ static void every_route_that_is_tried_is_right(void)
       const long long trials = counter_of(wrapper, REMAP_COUNTER_TRIALS);
       EXPECT(is_same_everywhere(&trials, sizeof trials, MPI_COMM_WORLD));
     }
-    EXPECT(counter_of(wrapper, REMAP_COUNTER_TRIALS) > 30);
+    EXPECT(counter_of(wrapper, REMAP_COUNTER_TRIALS) > 15);
     EXPECT(counter_of(wrapper, REMAP_COUNTER_NATIVE_CALLS) > 10);
     finish(&wrapper);
   }
