@@ -60,7 +60,9 @@ static int enter_ours(struct shortlist *list, int class_index, const struct vari
     if (best)
       enter_for_scenario(list, class_index, plausible_scenarios[scenario], best, contest);
   }
-  for (int row = 0; contest->is_thorough && algorithm_at(chosen->collective, row); row++) {
+  /* Other networks change little inside a host, so there the plainest algorithm gets a turn. */
+  const int rows = contest->is_thorough ? INT_MAX : list->selector.machine->hosts == 1;
+  for (int row = 0; row < rows && algorithm_at(chosen->collective, row); row++) {
     for (int i = 0; i < list->count; i++)
       allowed[i] = list->candidates[i].algorithm == algorithm_at(chosen->collective, row) &&
                    (alike[i] || !keeps_bits);
