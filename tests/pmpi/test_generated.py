@@ -9,12 +9,17 @@ import shlex
 import time
 import unittest
 
-from jobs import BIN, EAGER, EARLY_RETURN, OURS, PORTABLE, REMAP, TWO_HOSTS, Job
+from jobs import BIN, EAGER, EARLY_RETURN, OPEN_MPI, OURS, PORTABLE, REMAP, TWO_HOSTS, Job
 
 GENERATOR = str(BIN / "pmpi_generator")
 PROGRAMS = 2  # in each job
 SHORT = "--warm-up-calls=20"
 THREE_HOSTS = ["--hosts=3", "--map-by=random:1", "--topology=pack:2 core:2 pu:1"]
+
+# Open MPI itself may give two pending MPI_Comm_idup calls one context, or one of them two, if the
+# ranks have been in different communicators (open-mpi/ompi issue 2025).
+WORLD_ONLY = "--kinds=idups,collective,nonblocking,complete,message,late"
+BEARABLE = ["--without=idups"] if OPEN_MPI else []
 
 # Ranks, remap's flags, and the generator's. Without threads, MPI and remap take other paths. A
 # program that relies on an early return is not portable.
@@ -29,6 +34,7 @@ JOBS: list[tuple[int, list[str], list[str]]] = [
     (4, [SHORT, PORTABLE, "--shared-memory=off", "--cache-size=4"], ["--without=early-return"]),
     (4, [SHORT, PORTABLE], ["--without=threads,early-return"]),
     (4, [SHORT, "--reproducible", *TWO_HOSTS], ["--without=threads"]),
+    (4, [SHORT, PORTABLE, *TWO_HOSTS], [WORLD_ONLY]),
 ]
 
 
@@ -36,13 +42,13 @@ class Generated(Job):
     def run_job(self, index: int, seed: int, reported: bool) -> None:
         ranks, flags, options = JOBS[index]
         command = [REMAP, "run", *flags, *(["--report=report.json"] if reported else [])]
-        command += [GENERATOR, *options, f"--seed={seed}", f"--programs={PROGRAMS}"]
+        command += [GENERATOR, *BEARABLE, *options, f"--seed={seed}", f"--programs={PROGRAMS}"]
         with self.subTest(f"launch {ranks} {shlex.join(command)}"):
             self.expect_success(self.launch(ranks, command, **EARLY_RETURN))
             self.assertIn(f"{PROGRAMS} programs passed", self.stdout)
             if reported:
-                rows = self.report["collectives"]
-                taken = {row["collective"] for row in rows if row.get("reason", OURS) == OURS}
+                names = {row["collective"] for row in self.report["collectives"]}
+                taken = {name for name in names if OURS in self.ways(name)}
                 self.assertGreaterEqual(len(taken), 3, taken)
 
     def test_programs(self) -> None:

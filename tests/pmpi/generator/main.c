@@ -80,8 +80,8 @@ static struct kind *kind_find(const char *name)
 
 static void choose_kinds(char *list, bool off)
 {
-  for (int i = 0; i < KINDS; i++)
-    kinds[i].off = !off;
+  for (int i = 0; i < KINDS && !off; i++)
+    kinds[i].off = true;
   for (const char *name; (name = strsep(&list, ","));)
     kind_find(name)->off = off;
 }
