@@ -82,7 +82,8 @@ int shm_bcast(struct endpoint *endpoint, void *buffer, size_t count, const struc
   const struct shm_cell *cell = NULL;
   size_t bytes = 0;
   for (struct backoff backoff = {0};;) {
-    *overflowed = backoff.spins >= SPINS_PER_TURN && shm_has_overflows(channel);
+    /* Before the first probe, which would search all the messages that have overflowed. */
+    *overflowed = backoff.spins >= SPINS_PER_TURN / 2 && shm_has_overflows(channel);
     if ((cell = shm_peek(channel, &bytes)))
       break;
     if (*overflowed) {
