@@ -378,9 +378,7 @@ typedef struct remap_explanation {
 } remap_explanation;
 
 /* Tells what a blocking call would run. `count` is the call's count, or one rank's block where
- * each has one; `op` and `root` are ignored where the collective has none. An alltoallv or
- * alltoallw that would run as an alltoall of padded blocks gives "padded " and that alltoall's
- * algorithm. Collective. */
+ * each has one; `op` and `root` are ignored where the collective has none. Collective. */
 REMAP_API int remap_comm_explain(remap_comm comm, const char *collective, MPI_Count count,
                                  MPI_Datatype datatype, MPI_Op op, int root,
                                  remap_explanation *explanation);

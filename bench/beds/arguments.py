@@ -71,6 +71,13 @@ def add_common(parser: argparse.ArgumentParser, collectives: str, variants: str)
     parser.add_argument(
         "--set", action="append", default=[], metavar="SETTING=VALUE", help="for every variant"
     )
+    parser.add_argument(
+        "--blocks",
+        type=subset_of(["uneven", "skewed"]),
+        default=[],
+        metavar="LIST",
+        help="uneven, skewed or both, as remap-bench takes them [equal blocks]",
+    )
     parser.add_argument("--root", type=int, default=0, help="the root's rank [0]")
     parser.add_argument("--bench", type=Path, help="use this remap-bench instead of building one")
     parser.add_argument("--output", type=Path, help="the folder to write [build/results/BED]")

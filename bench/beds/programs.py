@@ -78,6 +78,7 @@ def bench_options(
     """For cells that differ only in size."""
     options = ["--csv", "-c", cells[0].collective, "-v", ",".join(variants)]
     options += ["-s", ",".join(str(cell.size or 8) for cell in cells), "-r", str(arguments.root)]
+    options += [f"--{manner}" for manner in arguments.blocks]
     return options + [f"--set={setting}" for setting in arguments.set]
 
 

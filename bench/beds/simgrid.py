@@ -121,7 +121,8 @@ def add_peer(
     arguments: argparse.Namespace, job: cluster.Simulated, cell: Cell, selector: str
 ) -> None:
     """One cell to a simulation, since some of the models crash on some jobs."""
-    setting = repr((simgrid_version(), MODEL, job.platform(), job.host_of, arguments.root))
+    call = arguments.root, *arguments.blocks
+    setting = repr((simgrid_version(), MODEL, job.platform(), job.host_of, *call))
     digest = hashlib.sha256(setting.encode()).hexdigest()[:16]
     path = arguments.cache / digest / f"{cell.collective}-{cell.size}-{selector}.json"
     if path.exists():

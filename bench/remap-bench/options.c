@@ -38,6 +38,7 @@ const char options_help[] =
     "      --nonblocking       start each call, and then wait for it\n"
     "      --vary              change the size at every call, between half and all of it\n"
     "      --uneven            blocks of 0.5, 1 and 1.5 times the size, where counts are arrays\n"
+    "      --skewed            in an alltoallv, one block of 64 KiB on each rank\n"
     "      --no-verify         do not check results; under SimGrid all ranks then share buffers\n"
     "      --csv               CSV on standard output, and the job's description on standard "
     "error\n"
@@ -147,7 +148,7 @@ static bool read_count(struct options *options, const char *name, int least, int
   return true;
 }
 
-enum { TOUCH = 256, VARY, UNEVEN, NO_VERIFY, CSV, DISTURB, NONBLOCKING };
+enum { TOUCH = 256, VARY, UNEVEN, SKEWED, NO_VERIFY, CSV, DISTURB, NONBLOCKING };
 
 static bool apply(struct options *options, int option, const char *word)
 {
@@ -183,6 +184,9 @@ static bool apply(struct options *options, int option, const char *word)
   case UNEVEN:
     options->manner.uneven = true;
     return true;
+  case SKEWED:
+    options->manner.skewed = true;
+    return true;
   case NO_VERIFY:
     options->manner.verify = false;
     return true;
@@ -215,6 +219,7 @@ bool options_parse(int argc, char **argv, struct options *options)
       {"nonblocking", no_argument, NULL, NONBLOCKING},
       {"vary", no_argument, NULL, VARY},
       {"uneven", no_argument, NULL, UNEVEN},
+      {"skewed", no_argument, NULL, SKEWED},
       {"no-verify", no_argument, NULL, NO_VERIFY},
       {"csv", no_argument, NULL, CSV},
       {"help", no_argument, NULL, 'h'},

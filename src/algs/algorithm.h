@@ -34,7 +34,9 @@ enum {
   /* A *stream*: it keeps every host's link busy round after round, and loads no uplink more. */
   STREAM = 64,
   /* Between hosts, it combines the children of each group from first to last. */
-  BY_TIER = 128
+  BY_TIER = 128,
+  /* `auto` weighs it only where hosts have several NICs. */
+  FOR_NICS = 256
 };
 
 struct algorithm {
@@ -85,6 +87,14 @@ static inline bool variant_sends_to_all(const struct variant *variant)
          variant->algorithm->pattern == PATTERN_SHAPED && variant->algorithm->cutting == CUT_UNUSED;
 }
 
+/* Whether ranks pass on blocks whose sizes they do not know. Only short blocks then follow the
+ * variant's schedule, each with its length. Long ones follow team_schedule_direct() afterwards. */
+static inline bool variant_relays(const struct variant *variant)
+{
+  return collective_traits[variant->collective].sizes_unknown && !variant_sends_to_all(variant) &&
+         variant->algorithm->pattern != PATTERN_GIVEN;
+}
+
 /* `order` gives each position's rank. `root` is a rank, and ignored if the collective has none. */
 int team_create(const struct variant *variant, const struct machine *machine, const int *order,
                 int root, struct team *team);
@@ -109,6 +119,10 @@ enum streaming team_stream(const struct team *team);
 /* Replaces the contents of `schedule`, which starts zeroed or has been used before. */
 int team_schedule(const struct team *team, int position, struct schedule *schedule);
 
+/* The same for the collective's first algorithm, in which every block goes straight to its
+ * receiver. That numbers the blocks by position. */
+int team_schedule_direct(const struct team *team, int position, struct schedule *schedule);
+
 /* The position that `rank` fills. */
 static inline int order_position(const int *order, int rank)
 {
@@ -125,7 +139,8 @@ static inline int team_blocks_per_byte(const struct team *team, const struct sch
   return vector ? schedule->blocks : schedule->blocks / team->size;
 }
 
-/* In LAYOUT_ROWS, the position whose block this is. */
+/* The position whose block this is in LAYOUT_ROWS, or for which an input is in LAYOUT_PAIRS. The
+ * results there are always numbered by position. */
 static inline int team_owner(const struct team *team, int index)
 {
   if (team->hierarchy.owner_of)

@@ -14,6 +14,7 @@
 #define SCATTERS (FOR(SCATTER) | FOR(SCATTERV))
 #define ALLTOALLS (FOR(ALLTOALL) | FOR(ALLTOALLV) | FOR(ALLTOALLW))
 #define SCANS (FOR(SCAN) | FOR(EXSCAN))
+#define NIC_STAR (FOR_NICS | STAR | FIXED_FANOUT)
 #define CANONICAL (KEEPS_ORDER | FIXED_TREE)
 
 /* The fan-outs only span the range from narrow to wide: the cost model chooses among them. */
@@ -23,10 +24,12 @@ static const struct fanout radixes[] = {{4, 0, false}, {8, 0, false}, {16, 0, fa
 static const struct fanout digits[] = {{2, 0, false}, {4, 0, false}, {8, 0, false}, {16, 0, false}, {0}};
 static const struct fanout windows[] = {{PAIRWISE_WINDOW, 0, false}, {0}};
 static const struct fanout hosts_only[] = {{INT_MAX, INT_MAX, true}, {0}};
+static const struct fanout unsplit[] = {{INT_MAX, INT_MAX, false}, {0}};
 static const struct fanout in_hosts[] = {{2, 8, false}, {2, 2, false}, {2, 64, false}, {0}};
 static const struct fanout rings[] = {{4, 4, false}, {0}};
 static const struct fanout one_tree[] = {{1, 8, false}, {0}};
 static const struct fanout trees[] = {{4, 8, false}, {4, 2, false}, {0}};
+static const struct fanout exchanges[] = {{8, 8, false}, {8, 8, true}, {32, 8, true}, {0}};
 static const struct fanout shapes[] = {
   {8, 8, false}, {8, 2, false}, {8, 3, false}, {4, 4, false}, {2, 2, false}, {16, 3, false},
   {32, 16, false}, {8, 8, true}, {8, 3, true}, {64, 3, true}, {64, 64, true}, {0}};
@@ -93,6 +96,7 @@ static const struct algorithm catalogue[] = {
   {FOR(GATHER), "binomial",    knomial_scatter,    MIRRORED, PATTERN_SUBTREES, FIXED_FANOUT, CUT_UNUSED,  two},
   {FOR(GATHER), "knomial",     knomial_scatter,    MIRRORED, PATTERN_SUBTREES, 0,            CUT_UNUSED,  radixes},
   {FOR(GATHER), "multilevel",  multilevel_scatter, MIRRORED, PATTERN_SHAPED,   0,            CUT_NOWHERE, shapes},
+  {FOR(GATHER), "lanes",       lanes_scatter,      MIRRORED, PATTERN_SHAPED,   NIC_STAR,     CUT_NOWHERE, unsplit},
 
   {SCATTERS,     "linear",      linear_scatter,     FORWARDS, PATTERN_GIVEN,    STAR,         CUT_UNUSED,  NULL},
   {SCATTERS,     "linear-sync", linear_sync_gather, MIRRORED, PATTERN_GIVEN,    ON_REQUEST,   CUT_UNUSED,  NULL},
@@ -100,10 +104,12 @@ static const struct algorithm catalogue[] = {
   {FOR(SCATTER), "binomial",    knomial_scatter,    FORWARDS, PATTERN_SUBTREES, FIXED_FANOUT, CUT_UNUSED,  two},
   {FOR(SCATTER), "knomial",     knomial_scatter,    FORWARDS, PATTERN_SUBTREES, 0,            CUT_UNUSED,  radixes},
   {FOR(SCATTER), "multilevel",  multilevel_scatter, FORWARDS, PATTERN_SHAPED,   0,            CUT_NOWHERE, shapes},
+  {FOR(SCATTER), "lanes",       lanes_scatter,      FORWARDS, PATTERN_SHAPED,   NIC_STAR,     CUT_NOWHERE, unsplit},
 
-  {ALLTOALLS,     "pairwise", pairwise_alltoall,   FORWARDS, PATTERN_SHAPED, 0,            CUT_UNUSED,  windows},
-  {FOR(ALLTOALL), "bruck",    bruck_alltoall,      FORWARDS, PATTERN_POWERS, 0,            CUT_UNUSED,  digits},
-  {FOR(ALLTOALL), "host",     aggregated_alltoall, FORWARDS, PATTERN_SHAPED, FIXED_FANOUT, CUT_NOWHERE, hosts_only},
+  {ALLTOALLS, "pairwise",   pairwise_alltoall,   FORWARDS, PATTERN_SHAPED, 0,            CUT_UNUSED,   windows},
+  {ALLTOALLS, "bruck",      bruck_alltoall,      FORWARDS, PATTERN_POWERS, 0,            CUT_UNUSED,   digits},
+  {ALLTOALLS, "host",       aggregated_alltoall, FORWARDS, PATTERN_SHAPED, FIXED_FANOUT, CUT_NOWHERE,  hosts_only},
+  {ALLTOALLS, "multilevel", multilevel_alltoall, FORWARDS, PATTERN_SHAPED, 0,            CUT_BY_OWNER, exchanges},
 
   {SCANS, "recursive-doubling", doubling_scan,   FORWARDS, PATTERN_GIVEN, CANONICAL | FEW_PEERS,      CUT_UNUSED,  NULL},
   {SCANS, "dissemination",      doubling_scan,   FORWARDS, PATTERN_GIVEN, KEEPS_ORDER,                CUT_UNUSED,  radixes},

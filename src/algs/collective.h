@@ -15,7 +15,7 @@ enum collective { FOR_EACH_COLLECTIVE(AS_COLLECTIVE) COLLECTIVE_COUNT };
 enum layout {
   LAYOUT_VECTOR, /* one vector, cut evenly into as many blocks as the algorithm likes */
   LAYOUT_ROWS,   /* each position owns one block */
-  LAYOUT_PAIRS   /* block i is for position i, and block size + i is from it; each is used once */
+  LAYOUT_PAIRS   /* an input for each position, then a result from each; each is used once */
 };
 
 /* Who has a block at the start, or needs it at the end. */

@@ -41,7 +41,12 @@ enum {
   PACK_BUFFER_LEAST = 64 << 10,
   PACK_BUFFER_MOST = 4 << 20,
   /* Below this, a message's overhead outweighs its bytes on the default links. */
-  SEGMENT_LEAST = 1 << 10
+  SEGMENT_LEAST = 1 << 10,
+  /* Bounds on the longest block that is relayed, and on one such block for each rank, which is
+   * about the scratch that each round of relaying takes. */
+  SHORT_BLOCK_LEAST = 16,
+  SHORT_BLOCK_MOST = 1 << 10,
+  SHORT_BLOCKS_IN_ALL = 256 << 10
 };
 
 /* What more fragments must gain to be preferred: about the model's own error. Assumed. */
@@ -79,7 +84,7 @@ enum { LEAF_HOSTS_MOST = 32 };
  * tuned with remap-bench-planning, and test_rating checks what they cost in the choices. */
 enum {
   /* The size that stands in for one that the ranks do not share. Assumed. */
-  TYPICAL_BYTES = 256,
+  TYPICAL_BYTES = 64,
   /* The size at which two mappers' orders are compared. Assumed. */
   LONG_CALL_BYTES = 1 << 20,
   /* Up to so many ranks, every position of a finalist is measured, for each root. */
@@ -107,8 +112,8 @@ enum {
   EXACT_FINALIST_STEPS = 400000,
   /* The most messages in a round that `auto` asks of the root of a star in a larger job. */
   STAR_PEERS_MOST = 2048,
-  /* The hosts for which `auto` weighs streams. Fewer gain nothing, and for more they take too long
-   * to rate and to fill. */
+  /* The hosts for which `auto` weighs streams. Fewer gain nothing with one NIC each, and for more
+   * they take too long to rate and to fill. */
   STREAM_HOSTS_LEAST = 3,
   STREAM_HOSTS_MOST = 512,
   /* Beyond so many ranks, `auto` searches for no order: a first call would take seconds. */

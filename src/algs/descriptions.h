@@ -35,10 +35,13 @@ describe_fn aggregated_alltoall;
 describe_fn multilevel_allreduce, exchange_allreduce, above_hosts_allreduce, short_allreduce;
 /* multilevel/bcast_reduce.c */
 describe_fn multilevel_bcast, multilevel_reduce, multilevel_rsg_reduce;
+/* multilevel/exchange.c */
+describe_fn multilevel_alltoall;
 /* multilevel/multitree.c */
 describe_fn multitree_bcast;
 /* multilevel/multilevel.c */
-describe_fn multilevel_spread, multilevel_scatter, multilevel_chain_bcast, leaders_allgather;
+describe_fn multilevel_spread, multilevel_scatter, lanes_scatter, multilevel_chain_bcast,
+    leaders_allgather;
 /* multilevel/ring.c */
 describe_fn multilevel_ring;
 bool ring_goes_both_ways(const struct hierarchy *hierarchy);

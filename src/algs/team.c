@@ -69,10 +69,10 @@ bool team_is_viable(const struct team *team)
   const struct hierarchy *hierarchy = &team->hierarchy;
   if (team->variant.algorithm->cutting == CUT_UNUSED)
     return true;
-  /* An alltoall has a message for each pair of hosts, and each of a host's ranks sends its
+  /* An alltoall by hosts has a message for each pair of them, and each of a host's ranks sends its
    * share. */
   const long long hosts = hierarchy->tiers[hierarchy->hosts].groups;
-  const bool pairs = collective_traits[team->variant.collective].layout == LAYOUT_PAIRS;
+  const bool pairs = team->variant.algorithm->describe == aggregated_alltoall;
   /* A ring has a block for each chunk of each host. */
   if (team->variant.algorithm->traits & STREAM && hosts * hierarchy->chunks > CHUNKS_MOST)
     return false;
@@ -105,4 +105,12 @@ int team_schedule(const struct team *team, int position, struct schedule *schedu
   if (team->variant.collective == BARRIER)
     schedule_strip(schedule);
   return schedule->error;
+}
+
+int team_schedule_direct(const struct team *team, int position, struct schedule *schedule)
+{
+  const enum collective collective = team->variant.collective;
+  struct team direct = {.size = team->size, .root = team->root};
+  algorithm_variant(collective, algorithm_at(collective, 0), 0, &direct.variant);
+  return team_schedule(&direct, position, schedule);
 }

@@ -6,7 +6,6 @@
 #include "mpi/agreement.h"
 #include "run/progress.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -108,8 +107,9 @@ static int describe_even_call(remap_comm comm, enum collective collective, MPI_C
 }
 
 static int explain_route(remap_comm comm, const struct description *description,
-                         struct dispatch *dispatch, remap_explanation *result)
+                         remap_explanation *result)
 {
+  struct dispatch dispatch;
   const struct call_traits *traits = &description->traits;
   const enum route_kind kind = route_choose(&comm->router, traits).kind;
   const enum measuring measuring =
@@ -130,46 +130,16 @@ static int explain_route(remap_comm comm, const struct description *description,
                    "It was measured to be the fastest of %d routes.", contest->count);
   if (key.spec.native)
     return 0;
-  TRY(find_dispatch(comm, &key, traits->bytes, description->root, dispatch));
-  variant_format(dispatch->plan->variant, sizeof result->algorithm, result->algorithm);
+  TRY(find_dispatch(comm, &key, traits->bytes, description->root, &dispatch));
+  variant_format(dispatch.plan->variant, sizeof result->algorithm, result->algorithm);
   (void)snprintf(result->mapper, sizeof result->mapper, "%s",
-                 mapper_name(dispatch->arrangement->author));
+                 mapper_name(dispatch.arrangement->author));
   if (!is_measured)
-    route_explain(&comm->router, traits, NULL, dispatch->plan->variant,
-                  dispatch->plan->decision_table->list.count, sizeof result->reason,
-                  result->reason);
+    route_explain(&comm->router, traits, NULL, dispatch.plan->variant,
+                  dispatch.plan->decision_table->list.count, sizeof result->reason, result->reason);
   DEFAULT_FLOATING_POINT;
-  result->segment = dispatch_segment(dispatch, traits->bytes);
-  result->seconds = dispatch_predict(dispatch, traits->bytes);
-  return 0;
-}
-
-/* For an alltoallv in which this rank sends `count` elements to each. */
-static int explain_padding(remap_comm comm, struct dispatch dispatch, MPI_Count count,
-                           MPI_Datatype datatype, remap_explanation *result)
-{
-  struct alltoallv_load load = {0};
-  struct description alltoall;
-  remap_explanation padded;
-  size_t bytes = describe_even_call(comm, ALLTOALL, count, datatype, MPI_OP_NULL, 0, &alltoall)
-                     ? 0
-                     : alltoall.traits.bytes;
-  if (bytes && bytes <= INT_MAX)
-    load = (struct alltoallv_load){(long long)bytes, (long long)bytes * comm->size, comm->size};
-  plan_hold(dispatch.plan);
-  const int error = task_choose_padding(comm, &dispatch, load, &bytes);
-  plan_release(dispatch.plan);
-  if (error || !bytes)
-    return error;
-  alltoall.traits.bytes = bytes;
-  TRY(explain_route(comm, &alltoall, &dispatch, &padded));
-  *result = padded;
-  (void)snprintf(result->algorithm, sizeof result->algorithm, PADDED_PREFIX "%.56s",
-                 padded.algorithm);
-  (void)snprintf(result->reason, sizeof result->reason,
-                 "An alltoall of blocks that are padded to %zu bytes is predicted to be faster "
-                 "than sending each as it is.",
-                 bytes);
+  result->segment = dispatch_segment(&dispatch, traits->bytes);
+  result->seconds = dispatch_predict(&dispatch, traits->bytes);
   return 0;
 }
 
@@ -178,7 +148,6 @@ static int explain(remap_comm comm, const char *name, MPI_Count count, MPI_Datat
 {
   enum collective collective = ALLREDUCE;
   struct description description;
-  struct dispatch dispatch = {0};
   REQUIRE(comm, ERROR_COMM, "the wrapper is REMAP_COMM_NULL");
   REQUIRE(result, ERROR_ARG, "the address for the explanation is NULL");
   TRY(collective_find(name, &collective));
@@ -187,10 +156,7 @@ static int explain(remap_comm comm, const char *name, MPI_Count count, MPI_Datat
   if (comm->inter)
     return 0;
   TRY(describe_even_call(comm, collective, count, datatype, op, root, &description));
-  TRY(explain_route(comm, &description, &dispatch, result));
-  return dispatch.plan && (collective == ALLTOALLV || collective == ALLTOALLW)
-             ? explain_padding(comm, dispatch, count, datatype, result)
-             : 0;
+  return explain_route(comm, &description, result);
 }
 
 int remap_comm_explain(remap_comm comm, const char *collective, MPI_Count count,

@@ -88,10 +88,10 @@ static size_t task_bytes(const struct task *task)
 
 static size_t scratch_bytes(remap_comm comm)
 {
-  size_t bytes = task_bytes(&comm->helper);
+  size_t bytes = 0;
   for (int i = 0; i <= SHORT_TASKS; i++)
     bytes += comm->tasks[i] ? task_bytes(comm->tasks[i]) : 0;
-  return bytes + workspace_capacity(&comm->padding);
+  return bytes;
 }
 
 static int get_counter(remap_comm comm, remap_counter counter, long long *value)

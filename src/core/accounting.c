@@ -53,25 +53,23 @@ static void add_traffic(remap_comm comm, const struct task *task)
 struct report_row report_task_row(remap_comm comm, const struct task *task)
 {
   DEFAULT_FLOATING_POINT;
-  const struct task *run = task->is_padded ? &comm->helper : task;
   if (comm->inter)
     return report_native_row(&task->call, comm->user, task->reason);
-  struct report_row row = {.is_padded = task->is_padded,
-                           .reason = run->reason,
+  struct report_row row = {.reason = task->reason,
                            .calls = 1.0 / comm->size,
                            .bytes = measure_block(&task->description, task->operands, comm->size) /
                                     comm->size};
-  if (run->kind == TASK_OPERATION)
-    row.variant = *run->dispatch.plan->variant;
-  if (run->kind == TASK_DIRECT && !run->reason)
+  if (task->kind == TASK_OPERATION)
+    row.variant = *task->dispatch.plan->variant;
+  if (task->kind == TASK_DIRECT && !task->reason)
     row.variant.algorithm = spec_naming(BCAST, "linear").algorithm;
   row.variant.collective = task->call.collective;
   if (task->contest && !task->contest->is_looking) {
     row.saved_seconds = contest_saved_seconds(task->contest) - task->contest->reported_seconds;
     task->contest->reported_seconds += row.saved_seconds;
   }
-  if (run->kind == TASK_OPERATION && run->description.traits.bytes)
-    add_traffic(comm, run);
+  if (task->kind == TASK_OPERATION && task->description.traits.bytes)
+    add_traffic(comm, task);
   return row;
 }
 

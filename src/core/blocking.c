@@ -1,119 +1,24 @@
-/* Running a blocking call by its route. An alltoallv of short, near-equal blocks runs as an
- * alltoall of padded ones, a blocking call itself. */
-#include "base/floating_point.h"
+/* Running a blocking call by its route. */
 #include "core/adapt.h"
 #include "core/memo.h"
 #include "mpi/error.h"
 #include "run/shm_bcast.h"
 
-#include <string.h>
+enum { DIRECT_CALLS_MOST = 64 };
 
-enum {
-  PADDING_BACKOFF_MOST = 64,
-  /* Padded copies may always take this much, and otherwise a few times what the blocks do. */
-  PADDING_ALLOWANCE = 256 << 10,
-  PADDING_GROWTH_MOST = 2
-};
-
-static int run(remap_comm comm, const struct call *call, struct task *task, int *native_error);
-
-/* ---- Padding --------------------------------------------------------------------------------- */
-
-static int run_helper(remap_comm comm, struct call call)
+/* The frames of an alltoallv tell all ranks alike whether relaying has saved messages. Patterns
+ * persist, so each "no" doubles the number of calls that send their blocks straight. */
+static void review_relaying(remap_comm comm, const struct task *task)
 {
-  int native_error = MPI_SUCCESS;
-  TRY(run(comm, &call, &comm->helper, &native_error));
-  return error_from_mpi(native_error, "the MPI library's collective");
+  const struct operation *operation = &task->operation;
+  if (!operation->relay) {
+    comm->direct_calls -= comm->direct_calls > 0;
+    return;
+  }
+  const bool has_saved = operation->relay->busiest > task->dispatch.arrangement->summary.most_sends;
+  comm->direct_backoff = has_saved ? 0 : LESSER(2 * comm->direct_backoff + 1, DIRECT_CALLS_MOST);
+  comm->direct_calls = comm->direct_backoff;
 }
-
-static int find_dispatch(remap_comm comm, enum collective collective, size_t bytes,
-                         struct dispatch *dispatch)
-{
-  const struct selection_key key =
-      route_key(&comm->router, &(struct call_traits){.collective = collective, .bytes = bytes});
-  return cache_agree(&comm->cache, cache_find(&comm->cache, &key, bytes, 0, dispatch));
-}
-
-static int is_worth_asking(remap_comm comm, const struct cost_summary *pairwise, bool *worth)
-{
-  struct dispatch question = {0}, padded = {0};
-  TRY(find_dispatch(comm, ALLREDUCE, sizeof(struct alltoallv_load), &question));
-  TRY(find_dispatch(comm, ALLTOALL, sizeof(double), &padded));
-  DEFAULT_FLOATING_POINT;
-  *worth = 2 * question.segmentation.seconds + padded.segmentation.seconds <
-           cost_summary_predict(pairwise, sizeof(double), 1);
-  return 0;
-}
-
-int task_choose_padding(remap_comm comm, const struct dispatch *unpadded,
-                        struct alltoallv_load load, size_t *padded_bytes)
-{
-  const struct cost_summary *pairwise = &unpadded->arrangement->summary;
-  struct dispatch padded = {0};
-  bool worth_asking = false;
-  *padded_bytes = 0;
-  if (!unpadded->plan->decision_table->selector.key.spec.algorithm)
-    TRY(is_worth_asking(comm, pairwise, &worth_asking));
-  if (!worth_asking)
-    return 0;
-  TRY(run_helper(comm,
-                 call_on_vector(ALLREDUCE, MPI_IN_PLACE, &load, 3, MPI_LONG_LONG, MPI_MAX, 0)));
-
-  DEFAULT_FLOATING_POINT;
-  const double padded_total = (double)load.longest * comm->size;
-  if (!load.peers ||
-      padded_total > GREATER(PADDING_ALLOWANCE, (double)PADDING_GROWTH_MOST * (double)load.total))
-    return 0;
-  TRY(find_dispatch(comm, ALLTOALL, (size_t)load.longest, &padded));
-  const double typical = (double)load.total / (double)load.peers;
-  if (padded.segmentation.seconds <
-      cost_summary_predict(pairwise, typical, 1) * (double)load.peers / comm->size)
-    *padded_bytes = (size_t)load.longest;
-  return 0;
-}
-
-static int run_padded(remap_comm comm, const struct task *task, size_t padded_bytes)
-{
-  const struct extent *input = task->operation.buffers[AREA_INPUT].table;
-  const struct extent *output = task->operation.buffers[AREA_OUTPUT].table;
-  const size_t total = padded_bytes * (size_t)comm->size;
-  TRY(workspace_fit(&comm->padding, 2 * total));
-  char *outgoing = comm->padding.memory, *incoming = outgoing + total;
-  memset(outgoing, 0, total);
-  for (int rank = 0; rank < comm->size; rank++)
-    if (input[rank].bytes)
-      memcpy(outgoing + (size_t)rank * padded_bytes, input[rank].address, input[rank].bytes);
-  TRY(run_helper(comm,
-                 call_on_sides(ALLTOALL, side_even(outgoing, (MPI_Count)padded_bytes, MPI_BYTE),
-                               side_even(incoming, (MPI_Count)padded_bytes, MPI_BYTE), 0)));
-  for (int rank = 0; rank < comm->size; rank++)
-    if (output[rank].bytes)
-      memcpy(output[rank].address, incoming + (size_t)rank * padded_bytes,
-             LESSER(output[rank].bytes, padded_bytes));
-  workspace_suspend(&comm->padding);
-  return 0;
-}
-
-/* Runs a prepared alltoallv as an alltoall of padded blocks if that is faster. */
-static int try_padding(remap_comm comm, struct task *task)
-{
-  const struct operand *send = &task->operands[SEND_SIDE];
-  struct alltoallv_load load = {(long long)send->longest, (long long)send->total, 0};
-  size_t padded_bytes = 0;
-  if (comm->padding_pause-- > 0)
-    return 0;
-  for (int rank = 0; rank < comm->size; rank++)
-    load.peers += task->operation.buffers[AREA_INPUT].table[rank].bytes > 0;
-  TRY(task_choose_padding(comm, &task->dispatch, load, &padded_bytes));
-  /* Patterns persist, so each "no" doubles the number of calls that do not ask. */
-  comm->padding_backoff =
-      padded_bytes ? 0 : LESSER(2 * comm->padding_backoff + 1, PADDING_BACKOFF_MOST);
-  comm->padding_pause = comm->padding_backoff;
-  task->is_padded = padded_bytes > 0;
-  return task->is_padded ? run_padded(comm, task, padded_bytes) : 0;
-}
-
-/* ---- Any call -------------------------------------------------------------------------------- */
 
 int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error)
 {
@@ -147,10 +52,10 @@ static int run_prepared(remap_comm comm, struct task *task, int *native_error)
     TRY(task_run_native(comm, &call, false, native_error));
     return task_unpack(task);
   }
+  const int error = task_execute(comm, task, native_error);
   if (task->call.collective == ALLTOALLV || task->call.collective == ALLTOALLW)
-    TRY(try_padding(comm, task));
-  if (!task->is_padded)
-    TRY(task_execute(comm, task, native_error));
+    review_relaying(comm, task);
+  TRY(error);
   return task_unpack(task);
 }
 

@@ -27,7 +27,7 @@ int task_bind(int size, struct task *task)
   const struct operand *operands = task->operands;
   const size_t table_bytes =
       call_is_uneven(&task->call) ? round_up((size_t)size * sizeof(struct extent), CACHE_LINE) : 0;
-  size_t offsets[] = {3 * table_bytes, 0, 0};
+  size_t offsets[] = {2 * table_bytes, 0, 0};
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++)
     offsets[which + 1] =
         offsets[which] +
@@ -35,7 +35,6 @@ int task_bind(int size, struct task *task)
   TRY(workspace_fit(&task->copies, offsets[2]));
 
   char *memory = task->copies.memory;
-  task->sizes = table_bytes ? (void *)(memory + 2 * table_bytes) : NULL;
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
     const struct operand *operand = &operands[which];
     char *base = needs_copy(operand)

@@ -187,8 +187,6 @@ void comm_destroy(remap_comm comm)
       task_destroy(comm->tasks[i]);
     free(comm->tasks[i]);
   }
-  task_destroy(&comm->helper);
-  workspace_destroy(&comm->padding);
   for (struct reordered *reordered = NULL; (reordered = comm->reordered); free(reordered)) {
     comm->reordered = reordered->next;
     PMPI_Comm_free(&reordered->comm);

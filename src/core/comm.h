@@ -36,7 +36,6 @@ struct remap_comm_s {
   struct router router;
   /* The latest short blocking calls, by a hash, or NULL; and then the latest long one. */
   struct task *tasks[SHORT_TASKS + 1];
-  struct task helper; /* a call that one of those makes for itself */
   struct cache cache;
   struct settings settings;
   struct policy policy;
@@ -46,8 +45,7 @@ struct remap_comm_s {
   struct tags tags;
   int live_requests;
   struct remap_request_s *spare_requests; /* freed ones, kept for their memory */
-  int padding_pause, padding_backoff; /* alltoallv calls until the next try, and between tries */
-  struct workspace padding;
+  int direct_calls, direct_backoff; /* alltoallv calls until it relays again, and between tries */
   long long native_calls, trials, creation_ns;
   struct report_level levels[LEVEL_COUNT]; /* what rank 0 has computed for a report */
 };

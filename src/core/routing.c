@@ -47,7 +47,7 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
   task->call = *call;
   task->kind = TASK_NATIVE;
   task->reason = comm->router.barred;
-  task->memo.is_valid = task->is_padded = task->is_packed = task->is_trial = false;
+  task->memo.is_valid = task->is_packed = task->is_trial = false;
   task->contest = NULL;
   if (comm->inter)
     return prepare_inter(comm, task);
@@ -61,6 +61,7 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
     return 0;
   }
   struct route route;
+  task->description.traits.has_few_short_blocks = comm->direct_calls > 0;
   TRY(route_task(comm, task, &route));
   task->reason = route.reason;
   if (route.kind == ROUTE_NATIVE)

@@ -39,7 +39,8 @@ static int prepare_operation(remap_comm comm, struct task *task)
   }
   if (kind->sizes_unknown) {
     data.bytes = UNKNOWN_BYTES;
-    data.sizes = task->sizes;
+    data.short_bytes = variant_relays(task->dispatch.plan->variant) ? longest : 0;
+    longest = SIZE_MAX;
   } else if (data.uneven) {
     /* The segmentation suits the average block. The longest is cut into as many fragments. */
     const int which = kind->from == PARTY_ALL ? SEND_SIDE : RECEIVE_SIDE;
@@ -50,11 +51,6 @@ static int prepare_operation(remap_comm comm, struct task *task)
   task->operation.tag = BLOCKING_TAG;
   return operation_prepare(&comm->endpoint, &arrangement->program, &arrangement->summary, longest,
                            &data, choose_sharing(comm, task), &task->working, &task->operation);
-}
-
-static bool relays_sizes(const struct task *task)
-{
-  return task->call.collective == GATHERV || task->call.collective == SCATTERV;
 }
 
 static int prepare_dispatch(remap_comm comm, const struct selection_key *key, struct task *task)
@@ -71,7 +67,7 @@ static int prepare_dispatch(remap_comm comm, const struct selection_key *key, st
     TRY(task->contest ? 0 : ERROR_NO_MEM);
   }
   TRY(task_bind(comm->size, task));
-  return relays_sizes(task) ? 0 : prepare_operation(comm, task);
+  return prepare_operation(comm, task);
 }
 
 /* Handles of derived types and of users' ops are reused, so they cannot stand for a call. */
@@ -99,10 +95,6 @@ int task_prepare_schedule(remap_comm comm, const struct selection_key *key, stru
   const int error = prepare_dispatch(comm, key, task);
   comm->cache.agreement_is_due |= always_agreed && !comm->has_failed;
   TRY(cache_agree(&comm->cache, error));
-  if (relays_sizes(task)) {
-    TRY(task_relay_sizes(comm, task));
-    TRY(prepare_operation(comm, task));
-  }
   if (!always_agreed)
     remember(comm->rank, task);
   return 0;

@@ -21,7 +21,6 @@ struct task {
   struct call call;
   enum task_kind kind;
   enum reason reason; /* if the MPI library has run it */
-  bool is_padded;     /* the wrapper's helper has run it, as an alltoall */
   bool is_packed;     /* the MPI library runs it on the operation's buffers */
   bool is_measured, is_trial;
   struct contest *contest; /* borrowed; that counts its calls, or NULL */
@@ -35,7 +34,6 @@ struct task {
   struct description description;
   struct operand operands[2];
   struct dispatch dispatch; /* its plan is held, or NULL */
-  struct extent *sizes;     /* in `copies`: by rank, for blocks that only pass through */
   struct workspace copies;  /* tables of blocks, and packed copies of the caller's buffers */
   struct workspace working;
   MPI_Datatype *holds; /* owned: they keep the caller's types alive */
@@ -93,20 +91,7 @@ static inline int task_execute(remap_comm comm, struct task *task, int *native_e
                                                      : progress_drive_mpi(operation->endpoint);
 }
 
-/* What one rank sends in an alltoallv: bytes in its longest block and in all, and to how many. */
-struct alltoallv_load {
-  long long longest, total, peers;
-};
-
-/* Gives the bytes to which the blocks are best padded for an alltoall, or 0. Collective. `unpadded`
- * is the alltoallv's own, and its plan must be held. */
-int task_choose_padding(remap_comm comm, const struct dispatch *unpadded,
-                        struct alltoallv_load load, size_t *padded_bytes);
-
 /* Gives a call to the MPI library. Returns MPI's code, which the error handler has seen. */
 int task_pass_on(remap_comm comm, const struct call *call, MPI_Request *request);
-
-/* In a gatherv or scatterv, tells the ranks that pass blocks on how long those are. */
-int task_relay_sizes(remap_comm comm, struct task *task);
 
 #endif

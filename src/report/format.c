@@ -22,13 +22,11 @@ static const char unseen[] = "This report does not see point-to-point, one-sided
 
 static struct word word_of_algorithm(const struct report_row *row)
 {
-  struct word word = {PADDED_PREFIX};
-  const size_t used = row->is_padded ? sizeof PADDED_PREFIX - 1 : 0;
+  struct word word;
   if (row->variant.algorithm)
-    variant_format(&row->variant, sizeof word.text - used, word.text + used);
+    variant_format(&row->variant, sizeof word.text, word.text);
   else
-    (void)snprintf(word.text + used, sizeof word.text - used, "%s",
-                   row->reason ? "native" : "none");
+    (void)snprintf(word.text, sizeof word.text, "%s", row->reason ? "native" : "none");
   return word;
 }
 

@@ -124,15 +124,11 @@ void report_add_measurement(struct report *report, const struct report_measureme
   known->saved_seconds = before.saved_seconds + measurement->saved_seconds;
 }
 
-static const struct algorithm *row_algorithm_at(const struct report_row *row, int index)
-{
-  return algorithm_at(row->is_padded ? ALLTOALL : row->variant.collective, index);
-}
-
 static int find_algorithm_index(const struct report_row *row)
 {
   int index = 0;
-  while (row->variant.algorithm && row_algorithm_at(row, index) != row->variant.algorithm)
+  while (row->variant.algorithm &&
+         algorithm_at(row->variant.collective, index) != row->variant.algorithm)
     index++;
   return row->variant.algorithm ? index : -1;
 }
@@ -143,7 +139,7 @@ void report_add(struct report *report, struct report_row row)
   row.saved_seconds = 0;
   for (struct report_row *known = report->rows; known < report->rows + report->row_count; known++)
     if (known->reason == row.reason && known->is_nonblocking == row.is_nonblocking &&
-        known->is_padded == row.is_padded && variant_equals(&known->variant, &row.variant)) {
+        variant_equals(&known->variant, &row.variant)) {
       known->calls += row.calls;
       known->bytes += row.bytes;
       known->seconds += row.seconds;
@@ -181,7 +177,7 @@ static void merge(struct report *report, const struct report *other)
   for (int i = 0; i < other->row_count; i++) {
     struct report_row row = other->rows[i];
     row.variant.algorithm =
-        row.algorithm_index < 0 ? NULL : row_algorithm_at(&row, row.algorithm_index);
+        row.algorithm_index < 0 ? NULL : algorithm_at(row.variant.collective, row.algorithm_index);
     report_add(report, row);
   }
 }

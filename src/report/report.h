@@ -20,13 +20,10 @@ struct report_row {
   int algorithm_index;    /* which, unlike the pointer, means the same on another rank */
   enum reason reason;
   bool is_nonblocking; /* in the drop-in */
-  bool is_padded;      /* an alltoallv that ran as an alltoall, whose algorithm it has */
   double calls, bytes, seconds;
   double gain;          /* seconds of those that we are predicted to save */
   double saved_seconds; /* by its contest, since the call before; report_add() takes them out */
 };
-
-#define PADDED_PREFIX "padded " /* before the name of such an algorithm */
 
 /* Bytes that left objects of one level. */
 struct report_level {

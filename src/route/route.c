@@ -153,9 +153,9 @@ struct selection_key route_key(const struct router *router, const struct call_tr
   key.required |= traits->ordered ? KEEPS_ORDER : 0;
   key.required |= policy->reproducible && traits->rounded ? KEEPS_ORDER | FIXED_TREE : 0;
   key.required |= !key.spec.algorithm && has_coarse_elements(router, traits) ? FEW_PEERS : 0;
-  /* Ranks that pass blocks on would have to wait for their sizes before a request could start. */
-  if (traits->form != FORM_BLOCKING && (collective == GATHERV || collective == SCATTERV))
-    key.spec = spec_naming(collective, "linear");
+  if (traits->has_few_short_blocks && !key.spec.algorithm &&
+      (collective == ALLTOALLV || collective == ALLTOALLW))
+    key.spec = spec_naming(collective, "pairwise");
   return key;
 }
 

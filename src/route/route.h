@@ -25,8 +25,9 @@ struct call_traits {
   enum collective collective;
   enum call_form form;
   size_t bytes; /* of the vector, or of the average block; 0 where the ranks share no count */
-  bool has_empty_blocks; /* among the counts of an allgatherv or a reduce-scatter */
-  bool may_copy_much;    /* it is huge, and some rank may need a packed copy of a buffer */
+  bool has_empty_blocks;     /* among the counts of an allgatherv or a reduce-scatter */
+  bool has_few_short_blocks; /* as far as earlier alltoallv calls tell */
+  bool may_copy_much;        /* it is huge, and some rank may need a packed copy of a buffer */
 
   /* Of a reduction. */
   bool user_op;

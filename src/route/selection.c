@@ -54,8 +54,9 @@ static int list_variants(const struct selector *selector, const struct algorithm
   const struct selection_key *key = &selector->key;
   const struct algorithm *algorithm = NULL;
   const int hosts = selector->machine->hosts;
-  const unsigned left_out =
-      ON_REQUEST | (hosts < STREAM_HOSTS_LEAST || hosts > STREAM_HOSTS_MOST ? STREAM : 0);
+  const bool has_nics = hosts > 1 && selector->machine->nic_of;
+  const bool streams = (has_nics || hosts >= STREAM_HOSTS_LEAST) && hosts <= STREAM_HOSTS_MOST;
+  const unsigned left_out = ON_REQUEST | (streams ? 0 : STREAM) | (has_nics ? 0 : FOR_NICS);
   int count = 0;
   for (int row = 0; (algorithm = algorithm_at(key->collective, row)); row++) {
     struct variant variant;
@@ -217,6 +218,23 @@ int selection_summarise(const struct selector *selector, const struct variant *v
   return measure(selector, variant, order, root, selector->key.shared, summary);
 }
 
+/* Blocks are relayed up to the length at which their bytes take as long as a message for each. */
+static size_t choose_short_bytes(const struct selector *selector,
+                                 const struct cost_summary *summary)
+{
+  const int ranks = selector->machine->ranks;
+  const double messages =
+      2.0 * ranks * links_on_machine(&selector->policy->links, selector->machine).overhead;
+  size_t bytes = selector->key.spec.segment;
+  if (bytes)
+    return LESSER(bytes, SHORT_BLOCK_MOST);
+  for (bytes = SHORT_BLOCK_MOST; bytes > SHORT_BLOCK_LEAST; bytes /= 2)
+    if (bytes * (size_t)ranks <= SHORT_BLOCKS_IN_ALL &&
+        cost_summary_predict(summary, (double)bytes / 2, 1) <= messages)
+      break;
+  return bytes;
+}
+
 struct segmentation selection_segmentation(const struct selector *selector,
                                            const struct cost_summary *rated, int class_index)
 {
@@ -227,7 +245,7 @@ struct segmentation selection_segmentation(const struct selector *selector,
     return (struct segmentation){SIZE_MAX, HUGE_VAL};
   if (collective_traits[key->collective].sizes_unknown)
     return (struct segmentation){
-        SIZE_MAX,
+        summary->relays ? choose_short_bytes(selector, summary) : SIZE_MAX,
         cost_summary_predict(
             summary, class_index ? (double)size_class_bytes(class_index) : TYPICAL_BYTES, 1)};
   const size_t bytes = size_class_bytes(class_index);

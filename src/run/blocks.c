@@ -1,6 +1,7 @@
 #include "run/blocks.h"
 
 #include "base/error.h"
+#include "run/frames.h"
 
 /* The part of a block of `bytes` bytes that is in both the stage's fragment and the piece. */
 static void clip(const struct stage *stage, const struct piece *piece, size_t bytes, size_t *start,
@@ -34,7 +35,8 @@ struct extent blocks_locate_rows(const struct operation *operation, const struct
     whole = operation->buffers[area].table[index];
   else
     whole.address = operation->buffers[area].base + (size_t)index * data->bytes;
-  clip(stage, piece, whole.bytes, &start, &length);
+  clip(stage, piece, piece->part == PART_LONG && whole.bytes <= data->short_bytes ? 0 : whole.bytes,
+       &start, &length);
   return (struct extent){length ? whole.address + start : NULL, length * (size_t)count};
 }
 
@@ -54,6 +56,10 @@ struct extent blocks_measure_many(const struct operation *operation, const struc
   struct extent all = {NULL, 0};
   if (!message->pieces)
     return all;
+  if (message->is_framed)
+    return (struct extent){NULL, operation->program->pieces[message->first_piece].action == SEND
+                                     ? frame_write(operation, stage, message, NULL)
+                                     : frame_room(operation, message)};
   FOR_EACH_RUN (operation, message, piece, skipped, count) {
     const struct extent run = blocks_of_piece(operation, stage, piece, skipped, count);
     if (run.bytes && !all.bytes)
@@ -68,6 +74,10 @@ struct extent blocks_measure_many(const struct operation *operation, const struc
 void blocks_pack(const struct operation *operation, const struct stage *stage,
                  const struct message *message, char *packed)
 {
+  if (message->is_framed) {
+    frame_write(operation, stage, message, packed);
+    return;
+  }
   FOR_EACH_RUN (operation, message, piece, skipped, count) {
     const struct extent run = blocks_of_piece(operation, stage, piece, skipped, count);
     if (run.bytes && run.address)
@@ -92,6 +102,10 @@ struct extent blocks_outgoing(const struct operation *operation, struct stage *s
 int blocks_apply(const struct operation *operation, const struct stage *stage,
                  const struct message *message, const char *incoming)
 {
+  if (message->is_framed) {
+    frame_read(operation, stage, message, incoming);
+    return 0;
+  }
   FOR_EACH_RUN (operation, message, piece, skipped, count) {
     const struct extent run =
         blocks_locate(operation, stage, piece, piece->to_area, piece->to + skipped, count);

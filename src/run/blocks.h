@@ -68,7 +68,8 @@ static inline struct extent blocks_of_piece(const struct operation *operation,
 struct extent blocks_measure_many(const struct operation *operation, const struct stage *stage,
                                   const struct message *message);
 
-/* A message's size, and its address if its blocks lie side by side; NULL if they do not. */
+/* A message's size, and its address if its blocks lie side by side; NULL if they do not. An
+ * incoming frame may be shorter. */
 static inline struct extent blocks_measure(const struct operation *operation,
                                            const struct stage *stage, const struct message *message)
 {

@@ -1,6 +1,7 @@
 #include "run/executor.h"
 
 #include "run/blocks.h"
+#include "run/frames.h"
 #include "run/transport/p2p.h"
 
 /* For the sake of the caller's own messages, while only shared memory is awaited. */
@@ -85,6 +86,8 @@ void executor_start(struct operation *operation)
   operation->busy_stages = operation->stage_count;
   operation->pending = 0;
   operation->has_polled = false;
+  if (operation->relay)
+    frames_begin(operation);
   for (int i = 0; i < operation->stage_count; i++) {
     operation->stages[i].pending = 0;
     take_fragment(operation, &operation->stages[i], (size_t)i);
@@ -149,7 +152,7 @@ int executor_advance(struct operation *operation, bool *moved)
     *moved |= again;
     again &= operation->stage_count > 1; /* one stage's step may have freed another */
   }
-  return 0;
+  return operation->relay && !operation->busy_stages ? frames_end(operation) : 0;
 }
 
 int executor_poll(struct operation *operation, bool wait)

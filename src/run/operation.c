@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "run/frames.h"
 
 /* Fragments are equal but for the last, and where they are long enough they cut evenly into blocks
  * of whole cache lines. */
@@ -46,7 +47,8 @@ static size_t uneven_pack_bytes(const struct operation *operation)
     size_t bytes = 0;
     for (int i = 0; i < round->sends + round->receives; i++) {
       const struct message *message = &program->messages[round->first_message + i];
-      for (int j = 0; message->may_pack && j < message->pieces; j++) {
+      bytes += message->may_pack && message->is_framed ? frame_room(operation, message) : 0;
+      for (int j = 0; message->may_pack && !message->is_framed && j < message->pieces; j++) {
         const struct piece *piece = &program->pieces[message->first_piece + j];
         const int area = i < round->sends ? piece->from_area : piece->to_area;
         const int first = i < round->sends ? piece->from : piece->to;
@@ -76,13 +78,10 @@ static size_t lay_out(char *memory, size_t scratch, size_t pack_buffer, struct o
                stages = (size_t)operation->stage_count;
   size_t used = 0;
   operation->requests = carve(memory, &used, stages * widest * sizeof(MPI_Request));
-  operation->statuses = operation->checks_lengths
-                            ? carve(memory, &used, stages * widest * sizeof(MPI_Status))
-                            : MPI_STATUSES_IGNORE;
+  operation->relay = data->short_bytes ? carve(memory, &used, sizeof(struct relay)) : NULL;
   operation->completed = carve(memory, &used, stages * widest * sizeof(int));
-  operation->scratch_offsets =
-      carve(memory, &used,
-            data->uneven ? (size_t)operation->program->scratch_blocks * sizeof(size_t) : 0);
+  operation->scratch_offsets = carve(
+      memory, &used, data->sizes ? (size_t)operation->program->scratch_blocks * sizeof(size_t) : 0);
   operation->reduction_space =
       carve(memory, &used, data->reduction ? data->reduction->workspace_bytes : 0);
   for (struct stage *stage = operation->stages; stage < operation->stages + stages; stage++) {
@@ -99,6 +98,8 @@ static size_t lay_out(char *memory, size_t scratch, size_t pack_buffer, struct o
 static size_t measure_scratch(const struct operation *operation, size_t *offsets)
 {
   const struct program *program = operation->program;
+  if (operation->data.short_bytes)
+    return (size_t)program->scratch_blocks * frame_slot_bytes(operation);
   if (!operation->data.uneven)
     return (size_t)program->scratch_blocks * operation->fragment_bytes;
   size_t bytes = 0;
@@ -141,8 +142,6 @@ int operation_prepare(struct endpoint *endpoint, const struct program *program,
   /* What a program has written last is still in the core's cache, and it reads the results from
    * their start. */
   operation->backwards = wanted != SHARING_NONE && shm->has_all;
-  operation->checks_lengths =
-      data->uneven && data->bytes == UNKNOWN_BYTES && program->packed_blocks;
   operation->whole_runs =
       program->vector || (!data->uneven && operation->fragments == 1 && summary->blocks == 1);
   operation->plain_rows = operation->whole_runs && !program->vector;

@@ -36,7 +36,14 @@ struct data {
   size_t unit;  /* nothing is cut inside this many bytes */
   const struct extent *sizes; /* by rank, if blocks differ; only those that pass through are read */
   bool uneven;
+  size_t short_bytes; /* of the longest block that is relayed; 0 unless the program relays */
   const struct reduction *reduction; /* or NULL */
+};
+
+/* What a rank has learnt from the frames so far. */
+struct relay {
+  int busiest; /* the most short blocks, other than empty ones, that a rank of an alltoallv sends */
+  bool has_mismatch;
 };
 
 enum stage_phase { STAGE_READY, STAGE_BUSY, STAGE_IDLE };
@@ -77,11 +84,10 @@ struct operation {
   const struct program *program;
   struct data data;
   enum sharing sharing;
-  bool fast_path; /* all messages are shared in order, so one stage can simply run straight on */
-  bool backwards; /* the last fragment goes first */
-  bool checks_lengths; /* of messages that hold several blocks whose sizes the ranks do not share */
-  bool whole_runs;     /* the blocks of a piece lie side by side */
-  bool plain_rows;     /* likewise, and they are equal and not those of a vector */
+  bool fast_path;  /* all messages are shared in order, so one stage can simply run straight on */
+  bool backwards;  /* the last fragment goes first */
+  bool whole_runs; /* the blocks of a piece lie side by side */
+  bool plain_rows; /* likewise, and they are equal and not those of a vector */
   struct {
     const struct cost_summary *summary;
     size_t longest;
@@ -91,8 +97,8 @@ struct operation {
   size_t first_block, first_longer; /* as in a stage, for a full fragment */
   size_t *scratch_offsets;          /* by scratch block, if blocks are uneven */
   char *reduction_space;
+  struct relay *relay;   /* in the workspace; NULL unless the program relays */
   MPI_Request *requests; /* of all stages */
-  MPI_Status *statuses;  /* room for as many, if it checks lengths; else MPI_STATUSES_IGNORE */
   int *completed;        /* room for as many indexes */
   int stage_count, busy_stages, pending;
   bool has_polled; /* until then it does not probe, which would drive MPI's progress */

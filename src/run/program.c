@@ -29,14 +29,15 @@ struct compiler {
   const struct collective_traits *traits;
   const int *order;
   int rank;
-  struct schedule schedule;
-  struct transfers transfers; /* of the round at hand */
+  struct schedule schedule, direct; /* the latter is empty unless the variant relays */
+  struct transfers transfers;       /* of the round at hand */
   /* From `first_kept` on: an alltoall reads each input and writes each result only once. */
   struct interval *intervals;
   int first_kept;
   int *bounds; /* by interval, with one more for the end: its first block; NULL if each has one */
   size_t bound_count;
-  bool settling; /* the round copies blocks to where they are, or else well away from there */
+  enum part part; /* of the blocks, that the rounds at hand move */
+  bool settling;  /* the round copies blocks to where they are, or else well away from there */
   struct program *program;
   size_t message_count, piece_count, piece_capacity, owner_capacity;
 };
@@ -46,6 +47,7 @@ static const struct place nowhere = {AREA_COUNT, 0};
 static void compiler_destroy(struct compiler *compiler)
 {
   schedule_destroy(&compiler->schedule);
+  schedule_destroy(&compiler->direct);
   transfers_destroy(&compiler->transfers);
   free(compiler->intervals);
   free(compiler->bounds);
@@ -58,7 +60,9 @@ static inline struct place callers_place(const struct compiler *compiler, enum a
   const struct team *team = compiler->team;
   if (index < 0 || index >= compiler->program->blocks)
     return nowhere;
-  const int owner = compiler->program->vector ? 0 : team_owner(team, index);
+  const bool by_position =
+      compiler->program->pairs && (area == AREA_OUTPUT || compiler->part == PART_LONG);
+  const int owner = compiler->program->vector ? 0 : by_position ? index : team_owner(team, index);
   if (!party_includes(party, compiler->schedule.position, team->root, owner))
     return nowhere;
   if (compiler->program->vector)
@@ -207,13 +211,14 @@ static int add_interval(struct compiler *compiler, enum action action, int inter
   }
   const struct place now = state->has_moved ? home : first_place(compiler, index);
   const bool halved = !program->vector && program->blocks > size;
+  const enum part part = halved ? (index < size ? PART_HEAD : PART_TAIL) : compiler->part;
   const struct piece piece = {.from = now.index,
                               .from_area = now.area,
                               .to = home.index,
                               .to_area = home.area,
                               .count = first_block(compiler, interval + 1) - index,
                               .action = action,
-                              .part = halved ? PART_HEAD + index / size : PART_WHOLE};
+                              .part = compiler->settling && !halved ? PART_WHOLE : part};
   const unsigned before = note_event(compiler, state, action == SEND ? SENT : WRITTEN);
   if (action == SEND) {
     /* A copy is read only while the round's incoming messages take effect. */
@@ -266,11 +271,14 @@ static int add_message(struct compiler *compiler, const struct step *steps,
   if (transfer->again) {
     message->first_piece = message[-1].first_piece;
     message->pieces = message[-1].pieces;
+    message->is_framed = message[-1].is_framed;
     message[-1].more = true;
     return 0;
   }
   TRY(add_pieces(compiler, steps, transfer, turn, message));
-  const bool one_run = (program->vector ? message->pieces : message->blocks) <= 1;
+  message->is_framed = compiler->part == PART_SHORT && !compiler->settling;
+  const bool one_run =
+      !message->is_framed && (program->vector ? message->pieces : message->blocks) <= 1;
   message->may_pack =
       !(message->in_place && one_run) && (transfer->sends || message->peer != compiler->rank);
   program->packs_copies |= message->peer == compiler->rank && message->may_pack;
@@ -312,18 +320,23 @@ static int add_round(struct compiler *compiler, const struct step *steps, size_t
   return 0;
 }
 
+static void count_rounds(const struct schedule *schedule, size_t *rounds, size_t *messages)
+{
+  for (size_t i = 0; i < schedule->step_count; i++) {
+    const struct step *step = &schedule->steps[i];
+    *rounds += i == 0 || step[-1].round != step->round ? (size_t)step->repeat : 0;
+    *messages += (size_t)step->repeat;
+  }
+}
+
 /* Makes room for a message and a piece for each turn of a step, and for two rounds of
  * settle_blocks(). */
 static int allocate_rounds(struct compiler *compiler)
 {
-  const struct schedule *schedule = &compiler->schedule;
   struct program *program = compiler->program;
   size_t rounds = 2, messages = 4;
-  for (size_t i = 0; i < schedule->step_count; i++) {
-    const struct step *step = &schedule->steps[i];
-    rounds += i == 0 || step[-1].round != step->round ? (size_t)step->repeat : 0;
-    messages += (size_t)step->repeat;
-  }
+  count_rounds(&compiler->schedule, &rounds, &messages);
+  count_rounds(&compiler->direct, &rounds, &messages);
   ALLOCATE(program->rounds, rounds);
   ALLOCATE(program->messages, messages);
   RESERVE(program->pieces, compiler->piece_capacity, messages);
@@ -399,8 +412,13 @@ int program_create(const struct team *team, const int *order, int rank, struct p
       .team = team, .traits = traits, .order = order, .rank = rank, .program = program};
   const struct schedule *schedule = &compiler.schedule;
   TRY(team_schedule(team, order_position(order, rank), &compiler.schedule));
-  *program =
-      (struct program){.vector = traits->layout == LAYOUT_VECTOR, .blocks = schedule->blocks};
+  *program = (struct program){.vector = traits->layout == LAYOUT_VECTOR,
+                              .pairs = traits->layout == LAYOUT_PAIRS,
+                              .blocks = schedule->blocks};
+  if (variant_relays(&team->variant)) {
+    compiler.part = PART_SHORT;
+    TRY(team_schedule_direct(team, schedule->position, &compiler.direct));
+  }
   TRY(allocate_intervals(&compiler));
   TRY(allocate_rounds(&compiler));
 
@@ -409,6 +427,8 @@ int program_create(const struct team *team, const int *order, int rank, struct p
     TRY(settle_blocks(&compiler));
   const bool settled_first = program->round_count > 0;
   TRY(add_rounds(&compiler, schedule));
+  compiler.part = variant_relays(&team->variant) ? PART_LONG : PART_WHOLE;
+  TRY(add_rounds(&compiler, &compiler.direct));
   const int rounds = program->round_count;
   TRY(settle_blocks(&compiler));
   if (program->round_count > rounds)

@@ -14,7 +14,8 @@ enum area {
   AREA_COUNT
 };
 
-enum part { PART_WHOLE, PART_HEAD, PART_TAIL };
+/* Of a block. The last two are all of a block that is short or long, and nothing of another. */
+enum part { PART_WHOLE, PART_HEAD, PART_TAIL, PART_SHORT, PART_LONG };
 
 /* Consecutive blocks of a message. A large job's program has several pieces and messages for each
  * rank, so both are packed. */
@@ -23,8 +24,8 @@ struct piece {
   unsigned from_area : 3;
   signed to : 29; /* the first block that is written */
   unsigned to_area : 3;
-  signed count : 28;
-  unsigned action : 2, part : 2; /* an `enum action` and an `enum part` */
+  unsigned count : 27;
+  unsigned action : 2, part : 3; /* an `enum action` and an `enum part` */
 };
 _Static_assert(CHUNKS_MOST < 1 << 27, "a piece can count all cells");
 
@@ -34,6 +35,7 @@ struct message {
   bool again : 1;    /* it has the same blocks as the send before it */
   bool more : 1;     /* and the send after it has these */
   bool may_pack : 1; /* it may need a buffer of its own, depending on where its blocks lie */
+  bool is_framed : 1; /* its blocks are PART_SHORT, and travel with their lengths (frames.h) */
   int first_piece, pieces;
   int blocks;
 };
@@ -46,6 +48,7 @@ struct round {
 /* Owns its arrays. */
 struct program {
   bool vector;       /* the layout is LAYOUT_VECTOR */
+  bool pairs;        /* it is LAYOUT_PAIRS */
   bool packs_copies; /* some message to oneself needs packing */
   int blocks;
   struct round *rounds;

@@ -49,6 +49,7 @@ enum setting {
   SETTING_MEMORY_BANDWIDTH, /* 40GB/s */
   SETTING_LINK_LATENCY,     /* 0.5us: of each network link on the way */
   SETTING_LINK_BANDWIDTH,   /* 12.5GB/s: a host's link */
+  SETTING_LINKS_PER_HOST,   /* auto (0), or how many NICs share that */
   SETTING_UPLINK_BANDWIDTH, /* 25GB/s: all of a leaf switch's uplinks together */
 
   SETTING_NETWORK,

@@ -77,7 +77,9 @@ static const struct setting_row rows[SETTING_COUNT] = {
     [SETTING_LINK_LATENCY] = {"link-latency", KIND_SECONDS, "0.5us", TIME,
                               "The latency of each network link on a message's way.", 0, 0},
     [SETTING_LINK_BANDWIDTH] = {"link-bandwidth", KIND_RATE, "12.5GB/s", RATE,
-                                "The bandwidth of a host's link.", 0, 0},
+                                "The bandwidth of a host's links together.", 0, 0},
+    [SETTING_LINKS_PER_HOST] = {"links-per-host", KIND_INTEGER, "auto", "auto, or 1 to 64",
+                                "How many NICs share a host's link-bandwidth.", 1, 64},
     [SETTING_UPLINK_BANDWIDTH] = {"uplink-bandwidth", KIND_RATE, "25GB/s", RATE,
                                   "The bandwidth of a leaf switch's uplinks together.", 0, 0},
 

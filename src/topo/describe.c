@@ -15,7 +15,7 @@ static int lay_out(const struct settings *settings, int ranks, struct machine *d
   TRY(draft_keep_ranks(draft, ranks ? ranks : draft->ranks, NULL));
   if (has_network)
     TRY(network_attach(&network, draft));
-  rates_settle(settings, draft->rates);
+  draft_apply_settings(settings, draft);
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "topo/draft.h"
 
 #include "base/memory.h"
+#include "topo/nics.h"
 #include "topo/tree.h"
 
 #include <stdlib.h>
@@ -152,10 +153,18 @@ static int find_numa_nodes(struct machine *draft)
   return 0;
 }
 
+void draft_apply_settings(const struct settings *settings, struct machine *draft)
+{
+  rates_settle(settings, draft->rates);
+  if (settings->origin[SETTING_LINKS_PER_HOST] != ORIGIN_DEFAULT)
+    draft->links_per_host = (int)settings->number[SETTING_LINKS_PER_HOST];
+}
+
 int draft_finish(struct machine *draft)
 {
   TRY(tree_build(draft, path_of));
   TRY(find_numa_nodes(draft));
+  TRY(draft_assign_nics(draft));
   TRY(draft_note_placement(draft));
 #ifndef NDEBUG
   if (!machine_is_valid(draft))

@@ -27,6 +27,9 @@ int draft_copy_name(const char *text, char **name);
  * drops the hosts without ranks, and numbers the others by their lowest ranks. */
 int draft_keep_ranks(struct machine *draft, int count, const int *ranks);
 
+/* Lets the settings overrule what has been learnt of the links. */
+void draft_apply_settings(const struct settings *settings, struct machine *draft);
+
 /* Adds the tree and the notes on the placement. The hosts must be numbered as above. Unless
  * NDEBUG is defined, checks the result with machine_is_valid(). */
 int draft_finish(struct machine *draft);

@@ -33,6 +33,7 @@ void machine_destroy(struct machine *machine)
   free(machine->switches);
   free(machine->switch_names);
   free(machine->numa_of);
+  free(machine->nic_of);
   *machine = (struct machine){0};
 }
 
@@ -138,6 +139,19 @@ int *machine_list_leaves(const struct machine *machine, int first, int end, int 
   return ranks + (end - first);
 }
 
+/* Brings the ranks that share the first one's NIC to the front. */
+static void gather_nic(const struct machine *machine, int *ranks)
+{
+  const int count = machine_node(machine, machine_node_of(machine, *ranks, LEVEL_HOST)).ranks;
+  for (int i = 1, gathered = 1; i < count; i++) {
+    const int rank = ranks[i];
+    if (machine->nic_of[rank] != machine->nic_of[*ranks])
+      continue;
+    memmove(ranks + gathered + 1, ranks + gathered, (size_t)(i - gathered) * sizeof *ranks);
+    ranks[gathered++] = rank;
+  }
+}
+
 void machine_list_ranks_from(const struct machine *machine, int first_rank, int *ranks)
 {
   struct machine_node done = machine_node(machine, machine->leaf_of[first_rank]);
@@ -152,6 +166,8 @@ void machine_list_ranks_from(const struct machine *machine, int first_rank, int 
     ranks = machine_list_leaves(machine, runs[turn][0], runs[turn][1], ranks);
     ranks = machine_list_leaves(machine, runs[!turn][0], runs[!turn][1], ranks);
   }
+  if (machine->nic_of && machine->hosts > 1)
+    gather_nic(machine, ranks - machine->ranks);
 }
 
 bool machine_bound_range(const struct machine *machine, int rank, enum level level, int *first,

@@ -72,9 +72,10 @@ struct machine_switch {
 };
 
 struct machine_host {
-  int hardware; /* an index into the machine's, or -1 where nothing is known of the inside */
-  int uplink;   /* its switch, or -1 if it hangs off the root */
-  int order;    /* among its siblings, if their switch is ordered */
+  int hardware;       /* an index into the machine's, or -1 where nothing is known of the inside */
+  int uplink;         /* its switch, or -1 if it hangs off the root */
+  int order;          /* among its siblings, if their switch is ordered */
+  uint64_t used_nics; /* a bit for each that some rank uses; 0 unless the machine has `nic_of` */
 };
 
 /* What a user would want to be told about a machine. */
@@ -86,6 +87,7 @@ enum note {
   NOTE_WIDENED, /* bindings that skip cores */
   NOTE_SHARED_CORES,
   NOTE_UNEVEN_HOSTS,
+  NOTE_IDLE_NICS,
   NOTE_COUNT
 };
 
@@ -120,8 +122,10 @@ struct machine {
   char **switch_names;
   enum source switch_source;
   struct rate rates[RATE_COUNT];
+  int links_per_host; /* the setting of that name, or 0 */
 
-  int16_t *numa_of;        /* by rank: its NUMA node, or -1; NULL without NUMA distances */
+  uint8_t *nic_of;  /* by rank: which of its host's NICs it uses; NULL if no host has several */
+  int16_t *numa_of; /* by rank: its NUMA node, or -1; NULL without NUMA distances */
   char *notes[NOTE_COUNT]; /* one sentence each, or NULL */
 };
 
@@ -184,7 +188,7 @@ int *machine_list_leaves(const struct machine *machine, int first, int end, int 
 
 /* Lists the ranks from left to right with, at every node, the child that holds `first_rank` moved
  * to the front. The hosts of an ordered machine go round from there instead, and so keep their
- * neighbours. O(ranks). */
+ * neighbours. Those that share its NIC follow it. O(ranks). */
 void machine_list_ranks_from(const struct machine *machine, int first_rank, int *ranks);
 
 /* Such as "n3 package 1 core 12", cut to fit. */

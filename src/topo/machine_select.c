@@ -130,6 +130,11 @@ int machine_select(const struct machine *whole, int count, const int *ranks, str
     ALLOCATE(part->real_host_of, count);
     TRY(find_lowest_alike(whole->real_host_of, count, ranks, part->real_host_of));
   }
+  if (whole->nic_of)
+    ALLOCATE(part->nic_of, count);
+  for (int rank = 0; whole->nic_of && rank < count; rank++)
+    part->nic_of[rank] = whole->nic_of[ranks[rank]];
+  part->links_per_host = whole->links_per_host;
   /* The other notes follow from the placement. */
   for (enum note note = NOTE_UNKNOWN_HOSTS; note <= NOTE_PROBE; note++)
     if (whole->notes[note])

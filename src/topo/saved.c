@@ -7,8 +7,9 @@
 #include <limits.h>
 #include <string.h>
 
-/* Version 3 adds the CPUs outside the job's cpuset, and the rates with their sources. */
-enum { FORMAT_VERSION = 3, MAX_KINDS = 1 << 16 };
+/* Version 3 adds the CPUs outside the job's cpuset, and the rates with their sources. Version 4
+ * adds NICs and GPUs. */
+enum { FORMAT_VERSION = 4, MAX_KINDS = 1 << 16 };
 
 /* The other notes follow from the placement. */
 static const enum note saved_notes[] = {NOTE_UNKNOWN_HOSTS, NOTE_TWO_LEAVES};
@@ -74,7 +75,7 @@ int machine_write(const struct machine *machine, struct text_buffer *out)
   for (int i = 0; i < COUNT_OF(saved_notes); i++)
     TRY(write_note(machine->notes[saved_notes[i]], out));
   TRY(write_rates(machine, out));
-  return text_append(out, "end\n");
+  return text_append(out, "links-per-host %d\nend\n", machine->links_per_host);
 }
 
 static int read_named_line(struct text_reader *reader, const char *keyword, char **rest,
@@ -235,6 +236,11 @@ int draft_parse(const char *name, char *text, struct machine *draft)
     TRY(read_rates(&reader, draft));
   else if (draft->switch_count > 0)
     draft->switch_source = SOURCE_FILE;
+  if (version >= 4) {
+    TRY(text_expect_line(&reader, "links-per-host", &rest));
+    TRY(text_expect_int(&reader, &rest, 0, HARDWARE_MAX_DEVICES, &draft->links_per_host));
+    TRY(text_expect_end(&reader, rest));
+  }
   TRY(text_expect_line(&reader, "end", &rest));
   TEXT_REQUIRE(&reader, !text_next_line(&reader), "text after the end of the machine");
   return 0;

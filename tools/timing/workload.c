@@ -28,6 +28,9 @@ static bool has_pairs(const struct collective *collective)
 int workload_block(const struct workload *workload, const struct call *call, int peer)
 {
   const struct collective *collective = workload->collective;
+  if (workload->manner.skewed && has_pairs(collective) && collective->traits & TAKES_COUNTS &&
+      peer == workload->ranks - 1 - workload->rank)
+    return SKEWED_DOUBLES;
   if (!workload->manner.uneven || !(collective->traits & TAKES_COUNTS))
     return call->count;
   const int halves = 1 + (peer + (has_pairs(collective) ? workload->rank : 0)) % 3;
@@ -75,7 +78,8 @@ void workload_create(struct manner manner, const struct collective *collective, 
   MPI_Comm_size(MPI_COMM_WORLD, &workload->ranks);
 
   const size_t ranks = (size_t)workload->ranks, count = bytes / sizeof(double);
-  const size_t longest = manner.uneven ? count + (count + 1) / 2 : count;
+  const size_t longest = (manner.uneven ? count + (count + 1) / 2 : count) +
+                         (manner.skewed ? SKEWED_DOUBLES / ranks + 1 : 0);
   if (collective->traits & TAKES_COUNTS) {
     if (longest * ranks * sizeof(double) > INT_MAX)
       fatal("%s of %zu bytes a rank has offsets beyond an int", collective->name, bytes);

@@ -9,10 +9,13 @@
 /* How many sizes `vary` goes through. */
 enum { MAX_CALLS = 8 };
 
+enum { SKEWED_DOUBLES = 8192 };
+
 struct manner {
   bool rotate; /* the next rank is the root at every call */
   bool vary;   /* the size changes at every call */
   bool uneven; /* blocks differ, where counts are arrays */
+  bool skewed; /* in an alltoallv, the block for the rank at the other end of the job is long */
   bool touch;  /* inputs are written before every call, and results are read after it */
   bool nonblocking;
   bool verify; /* results will be read, so simulated ranks need buffers of their own */

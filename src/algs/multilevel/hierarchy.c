@@ -110,7 +110,7 @@ static int add_tiers(const struct nesting_level *level, int radix, struct hierar
 int hierarchy_create(const struct nesting *nesting, struct fanout fanout,
                      struct hierarchy *hierarchy)
 {
-  int network_tiers = 0;
+  int network_tiers = 0, nic_tiers = 0;
   hierarchy->tiers[0].groups = 1;
   ALLOCATE(hierarchy->tiers[0].first_position, 2);
   hierarchy->tiers[0].first_position[1] = nesting->size;
@@ -120,6 +120,8 @@ int hierarchy_create(const struct nesting *nesting, struct fanout fanout,
       continue;
     TRY(add_tiers(&nesting->levels[index], network ? fanout.radix : fanout.host_radix, hierarchy));
     network_tiers = network ? hierarchy->top : network_tiers;
+    nic_tiers =
+        index < nesting->network_levels + nesting->has_nic_level ? hierarchy->top : nic_tiers;
   }
   for (int low = 0, high = hierarchy->top; low < high; low++, high--) {
     const struct tier kept = hierarchy->tiers[low];
@@ -130,6 +132,7 @@ int hierarchy_create(const struct nesting *nesting, struct fanout fanout,
     hierarchy->tiers[tier].density =
         DIVIDE_UP((uint64_t)hierarchy->tiers[tier].groups << 32, (uint64_t)nesting->size);
   hierarchy->hosts = hierarchy->top - network_tiers;
+  hierarchy->nics = hierarchy->top - nic_tiers;
   return 0;
 }
 
@@ -156,9 +159,11 @@ static int choose_digits(const struct hierarchy *hierarchy, int tier, enum cutti
 {
   const int widest = hierarchy->tiers[tier].widest;
   const bool lanes = cutting == CUT_IN_HOSTS || cutting == CUT_BY_OWNER_LANE;
+  if (cutting == CUT_IN_TREES)
+    return tier > hierarchy->nics && tier <= hierarchy->hosts ? widest : 1;
   if (tier <= hierarchy->hosts)
     return lanes || cutting == CUT_EVERYWHERE || cutting == CUT_BY_OWNER ? widest : 1;
-  if (lanes || cutting == CUT_NOWHERE || cutting == CUT_IN_TREES)
+  if (lanes || cutting == CUT_NOWHERE)
     return 1;
   return even && cutting < CUT_BY_OWNER ? even_digits(hierarchy, tier) : widest;
 }

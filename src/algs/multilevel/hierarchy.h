@@ -14,7 +14,7 @@
 enum cutting {
   CUT_UNUSED,        /* the algorithm needs no hierarchy */
   CUT_NOWHERE,       /* one chunk: the first position of each group leads it */
-  CUT_IN_TREES,      /* likewise, but no switch's group is split, and the team has a multitree */
+  CUT_IN_TREES,      /* a chunk for each NIC; no switch's group is split; there is a multitree */
   CUT_IN_HOSTS,      /* each rank of a host takes a share through the network */
   CUT_EVERYWHERE,    /* and each host of a switch takes a share of that */
   CUT_PAST_ROOT,     /* between hosts only, and the root's host takes no share */
@@ -51,6 +51,7 @@ enum { TIERS_MAX = 96, CHUNKS_MOST = 1 << 26 };
 struct hierarchy {
   int top;       /* the top tier */
   int hosts;     /* the tier whose groups are hosts */
+  int nics;      /* the tier whose groups each use one NIC, or else that of the hosts */
   int idle_tier; /* where the first child of the first group takes no share, or 0 */
   int chunks;    /* 0 if the machine is too irregular to cut by owner */
   struct tier tiers[TIERS_MAX];

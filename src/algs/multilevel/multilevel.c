@@ -78,6 +78,37 @@ void multilevel_scatter(struct schedule *schedule, const struct team *team)
   scatter_from(schedule, &team->hierarchy, team->hierarchy.top);
 }
 
+static void serve_each(struct schedule *schedule, int sender, struct span receivers)
+{
+  const int me = schedule->position, end = receivers.first + receivers.count;
+  for (int receiver = receivers.first; me == sender && receiver < end; receiver++)
+    schedule_add(schedule, SEND, receiver, block(receiver));
+  if (me >= receivers.first && me < end)
+    schedule_add(schedule, RECEIVE, sender, block(me));
+}
+
+/* Each NIC of the root's host serves an equal run of the other hosts' positions. */
+void lanes_scatter(struct schedule *schedule, const struct team *team)
+{
+  const struct hierarchy *hierarchy = &team->hierarchy;
+  const int me = schedule->position, locals = hierarchy_first(hierarchy, hierarchy->hosts, 1);
+  const int lanes = hierarchy_group(hierarchy, hierarchy->nics, locals - 1) + 1;
+  const long long others = team->size - locals;
+  for (int round = 0; round < 2; round++) {
+    schedule_round(schedule);
+    serve_each(schedule, 0, blocks(1, round ? locals - 1 : 0));
+    for (int lane = 0; lane < lanes; lane++) {
+      const int leader = hierarchy_first(hierarchy, hierarchy->nics, lane);
+      const int first = (int)(lane * others / lanes);
+      const struct span run = blocks(locals + first, (int)((lane + 1) * others / lanes) - first);
+      if (round)
+        serve_each(schedule, leader, run);
+      else if (leader && (me == 0 || me == leader))
+        schedule_add(schedule, me ? RECEIVE : SEND, me ? 0 : leader, run);
+    }
+  }
+}
+
 void leaders_allgather(struct schedule *schedule, const struct team *team)
 {
   scatter_from(schedule, &team->hierarchy, team->hierarchy.hosts);

@@ -150,48 +150,71 @@ void multitree_destroy(struct multitree *multitree)
   *multitree = (struct multitree){0};
 }
 
+/* Each chunk has a block for each tree. */
 static void add_all_trees(struct schedule *schedule, const void *context, enum action action,
                           int peer, struct span chunks)
 {
   const struct multitree *multitree = context;
-  schedule_add(schedule, action, peer, blocks(0, chunks.count * multitree->trees));
+  schedule_add(schedule, action, peer,
+               blocks(chunks.first * multitree->trees, chunks.count * multitree->trees));
 }
 
-/* The messages of a host's leader along the edges that end at `depth`. */
-static void add_edges(struct schedule *schedule, const struct team *team, int host, int depth)
+/* The messages of a chunk's owner along its host's edges that end at `depth`. */
+static void add_edges(struct schedule *schedule, const struct team *team, int host, int chunk,
+                      int depth)
 {
   const struct hierarchy *hierarchy = &team->hierarchy;
   const struct multitree *multitree = &team->multitree;
+  const int first = chunk * multitree->trees;
   for (int i = host * multitree->trees; i < (host + 1) * multitree->trees; i++) {
     const struct multitree_edge *out = &multitree->out[i], *in = &multitree->in[i];
     if (out->depth == depth)
-      schedule_add(schedule, SEND, hierarchy_first(hierarchy, hierarchy->hosts, out->to),
-                   block(out->tree));
+      schedule_add(schedule, SEND,
+                   hierarchy_chunk_owner(hierarchy, hierarchy->hosts, out->to, chunk),
+                   block(first + out->tree));
     if (in->depth == depth)
-      schedule_add(schedule, RECEIVE, hierarchy_first(hierarchy, hierarchy->hosts, in->from),
-                   block(in->tree));
+      schedule_add(schedule, RECEIVE,
+                   hierarchy_chunk_owner(hierarchy, hierarchy->hosts, in->from, chunk),
+                   block(first + in->tree));
   }
 }
 
-/* A host is served as soon as its leader has the blocks of all trees. A leader may be near the root
- * in one tree and far from it in another, so fragments alone could not fill the time between. */
+/* The root gives each chunk to its owner in the root's own host. */
+static void hand_to_nics(struct schedule *schedule, const struct team *team)
+{
+  const struct hierarchy *hierarchy = &team->hierarchy;
+  schedule_rounds(schedule, hierarchy->chunks > 1);
+  for (int chunk = 1; chunk < hierarchy->chunks; chunk++) {
+    const int owner = hierarchy_chunk_owner(hierarchy, hierarchy->hosts, 0, chunk);
+    if (owner && (schedule->position == 0 || schedule->position == owner))
+      add_all_trees(schedule, &team->multitree, schedule->position ? RECEIVE : SEND,
+                    schedule->position ? 0 : owner, block(chunk));
+  }
+}
+
+/* Each NIC of a host carries a chunk through the same trees. A host is served as soon as it has the
+ * blocks of all trees. It may be near the root in one tree and far from it in another, so fragments
+ * alone could not fill the time between. */
 void multitree_bcast(struct schedule *schedule, const struct team *team)
 {
   const struct hierarchy *hierarchy = &team->hierarchy;
   const struct multitree *multitree = &team->multitree;
   const int hosts = hierarchy->hosts, host = hierarchy_group(hierarchy, hosts, schedule->position);
-  const bool leads = schedule->position == hierarchy_first(hierarchy, hosts, host);
+  struct chunk_ranges own;
   int deepest = 0;
+  hierarchy_chunk_ranges(hierarchy, hosts, schedule->position, &own);
   for (int tree = 0; tree < multitree->trees; tree++)
     deepest = GREATER(deepest, multitree->in[host * multitree->trees + tree].depth);
-  schedule->blocks = multitree->trees;
+  schedule->blocks = hierarchy->chunks * multitree->trees;
+  hand_to_nics(schedule, team);
   for (int depth = 1; depth <= multitree->depth + hosts; depth++) {
     const int tier = hosts + 1 - (depth - deepest);
     schedule_round(schedule);
-    if (leads)
-      add_edges(schedule, team, host, depth);
+    for (int i = 0; i < own.count; i++)
+      add_edges(schedule, team, host, chunk_range_first(&own, i), depth);
     if (tier > 0 && tier <= hosts)
       multilevel_spread_in_tier(schedule, hierarchy, tier, add_all_trees, multitree);
   }
+  schedule_deafen(schedule, 0);
   schedule_in_waves(schedule, MULTITREE_WAVES);
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Ranks of one host that use different NICs are parted before any others. */
+enum { NIC_HEIGHT = NETWORK_HEIGHT };
+
 /* The place before a position, as high as the lowest node that joins the ranks beside it. */
 struct gap {
   int position, height;
@@ -70,14 +73,21 @@ static int add_gaps_of_run(const struct machine *machine, int leaf, int position
 
 static int measure_gaps(const struct machine *machine, const int *order, struct gaps *gaps)
 {
-  for (int position = 0, length = 0; position < machine->ranks; position += length) {
-    const int leaf = machine->leaf_of[order[position]];
-    const int before = position ? machine->leaf_of[order[position - 1]] : leaf;
+  const uint8_t *nic_of = machine->hosts > 1 ? machine->nic_of : NULL;
+  for (int position = 0, length = 0, run = 0; position < machine->ranks; position += length) {
+    const int rank = order[position], previous = order[GREATER(position - 1, 0)];
+    const int leaf = machine->leaf_of[rank];
     int node = leaf;
-    while (before < node || before >= machine_node(machine, node).end)
+    while (!node_holds(machine, node, previous))
       node = machine_node(machine, node).parent;
-    TRY(add_gap(gaps, position, machine_node(machine, node).height));
-    length = measure_run(machine, order, position, machine_node(machine, leaf).first_leaf_index);
+    const int least = nic_of && nic_of[rank] != nic_of[previous] ? NIC_HEIGHT : 0;
+    TRY(add_gap(gaps, position, GREATER(machine_node(machine, node).height, least)));
+    run -= length;
+    if (!run)
+      run = measure_run(machine, order, position, machine_node(machine, leaf).first_leaf_index);
+    length = nic_of ? 1 : run;
+    while (length < run && nic_of[order[position + length]] == nic_of[rank])
+      length++;
     if (length > 1)
       TRY(add_gaps_of_run(machine, leaf, position, length, gaps));
   }
@@ -95,6 +105,7 @@ int nesting_create(const struct machine *machine, const int *order, struct nesti
       continue;
     struct nesting_level *level = &nesting->levels[nesting->count++];
     nesting->network_levels += height > NETWORK_HEIGHT;
+    nesting->has_nic_level |= height == NIC_HEIGHT;
     level->parts = parts += gaps.of_height[height];
     if (parts == nesting->size)
       break;

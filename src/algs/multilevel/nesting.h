@@ -15,7 +15,8 @@ struct nesting {
   int size;
   int count;
   int network_levels; /* so many of them cut between hosts */
-  struct nesting_level levels[TREE_MAX_PATH + 1];
+  bool has_nic_level; /* the next cuts between the NICs of a host */
+  struct nesting_level levels[TREE_MAX_PATH + 2];
 };
 
 /* `order` gives each position's rank. O(positions). */

@@ -181,6 +181,16 @@ double graph_cost(const struct graph *graph, const struct machine *machine, cons
   return cost;
 }
 
+double graph_vertex_cost(const struct graph *graph, const struct machine *machine, const int *order,
+                         int vertex)
+{
+  double cost = 0;
+  FOR_EACH_ARC (arc, graph, vertex)
+    cost +=
+        graph->weight[arc] * machine_distance(machine, order[vertex], order[graph->neighbour[arc]]);
+  return cost;
+}
+
 int graph_pad(struct graph *graph, int vertices)
 {
   REQUIRE(graph->vertices <= vertices, ERROR_ARG,

@@ -41,6 +41,10 @@ void graph_destroy(struct graph *graph);
 /* The sum over edges of weight times distance, with rank order[v] at vertex v. */
 double graph_cost(const struct graph *graph, const struct machine *machine, const int *order);
 
+/* The same over one vertex's edges. */
+double graph_vertex_cost(const struct graph *graph, const struct machine *machine, const int *order,
+                         int vertex);
+
 /* Adds idle vertices, so that a graph smaller than the job can be mapped. */
 int graph_pad(struct graph *graph, int vertices);
 

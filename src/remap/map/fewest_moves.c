@@ -98,16 +98,6 @@ static int trade_subtrees(const struct machine *machine, const struct graph *gra
   return 0;
 }
 
-static double cost_at(const struct machine *machine, const struct graph *graph, const int *order,
-                      int vertex)
-{
-  double cost = 0;
-  FOR_EACH_ARC (arc, graph, vertex)
-    cost +=
-        graph->weight[arc] * machine_distance(machine, order[vertex], order[graph->neighbour[arc]]);
-  return cost;
-}
-
 /* Each vertex trades places with the one in its home, if that costs nothing. */
 static int send_home(const struct machine *machine, const struct graph *graph, int *order)
 {
@@ -119,11 +109,13 @@ static int send_home(const struct machine *machine, const struct graph *graph, i
     const int other = vertex_on[vertex], away = order[vertex];
     if (other == vertex)
       continue;
-    const double before =
-        cost_at(machine, graph, order, vertex) + cost_at(machine, graph, order, other);
+    const double before = graph_vertex_cost(graph, machine, order, vertex) +
+                          graph_vertex_cost(graph, machine, order, other);
     order[vertex] = vertex;
     order[other] = away;
-    if (cost_at(machine, graph, order, vertex) + cost_at(machine, graph, order, other) > before) {
+    if (graph_vertex_cost(graph, machine, order, vertex) +
+            graph_vertex_cost(graph, machine, order, other) >
+        before) {
       order[vertex] = away;
       order[other] = vertex;
     }

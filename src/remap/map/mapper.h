@@ -22,8 +22,10 @@ int heuristic_map_roughly(const struct machine *machine, enum pattern pattern, i
 /* Scotch's static mapping alone, checked and repaired to be one to one. */
 int scotch_map(const struct machine *machine, const struct graph *graph, int root, int *order);
 
-/* Lowers graph_cost() of `order` by swaps, within a counted budget. A root stays in place. */
-int refine_order(const struct machine *machine, const struct graph *graph, int root, int *order);
+/* Lowers graph_cost() of `order` by swaps, within a counted budget. A root stays in place, and
+ * only ranks of equal `kinds` trade vertices, unless that is NULL. */
+int refine_order(const struct machine *machine, const struct graph *graph, int root,
+                 const uint64_t *kinds, int *order);
 
 /* Whether Scotch is usable, and the graph is within the work budget. */
 bool scotch_is_affordable(const struct graph *graph);

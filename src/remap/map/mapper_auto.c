@@ -101,13 +101,13 @@ static int search_run(struct search *search, int *trial)
   TRY(problem_has_heuristic(problem)
           ? partition_map(machine, problem->graph, problem->root, true, trial)
           : partition_improve_thoroughly(machine, problem->graph, problem->root, trial));
-  TRY(refine_order(machine, problem->graph, problem->root, trial));
+  TRY(refine_order(machine, problem->graph, problem->root, NULL, trial));
   search_enter(search, trial, MAPPER_HEURISTIC);
   if (problem->without_scotch || !scotch_is_affordable(problem->graph) ||
       bound_is_met(&search->bound, search->cost))
     return 0;
   TRY(scotch_map(machine, problem->graph, problem->root, trial));
-  TRY(refine_order(machine, problem->graph, problem->root, trial));
+  TRY(refine_order(machine, problem->graph, problem->root, NULL, trial));
   search_enter(search, trial, MAPPER_SCOTCH);
   return 0;
 }

@@ -12,9 +12,10 @@ enum { WORK_PER_ARC = 400, STALL_LIMIT_PER_ARC = 100, MOST_WORK = 1 << 22 };
 struct search {
   const struct machine *machine;
   const struct graph *graph;
-  int *order;          /* the caller's */
-  int *vertex_at;      /* by leaf index */
-  int root_leaf_index; /* or -1 */
+  int *order;            /* the caller's */
+  int *vertex_at;        /* by leaf index */
+  const uint64_t *kinds; /* by rank, or NULL */
+  int root_leaf_index;   /* or -1 */
   uint64_t random;
   long long work;
 };
@@ -101,18 +102,24 @@ static bool swap_choose(struct search *search, struct swap *swap)
   *swap = (struct swap){{machine_node(machine, mover).first_leaf_index,
                          machine_node(machine, other).first_leaf_index},
                         length};
+  for (int i = 0; search->kinds && i < length; i++)
+    if (search->kinds[machine->rank_at[swap->first[0] + i]] !=
+        search->kinds[machine->rank_at[swap->first[1] + i]])
+      return false;
   return (swap->first[0] >= swap->first[1] + length || swap->first[1] >= swap->first[0] + length) &&
          !swap_moves(swap, search->root_leaf_index);
 }
 
-int refine_order(const struct machine *machine, const struct graph *graph, int root, int *order)
+int refine_order(const struct machine *machine, const struct graph *graph, int root,
+                 const uint64_t *kinds, int *order)
 {
   AUTO_FREE int *vertex_at = NULL;
   TRY(graph_check_size(graph, machine));
   ALLOCATE(vertex_at, machine->ranks);
   for (int vertex = 0; vertex < machine->ranks; vertex++)
     vertex_at[machine_leaf_index(machine, order[vertex])] = vertex;
-  struct search search = {.machine = machine, .graph = graph, .vertex_at = vertex_at};
+  struct search search = {
+      .machine = machine, .graph = graph, .vertex_at = vertex_at, .kinds = kinds};
   search.order = order;
   search.root_leaf_index = root < 0 ? -1 : machine_leaf_index(machine, root);
 

@@ -2,16 +2,19 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "remap/map/devices/devices.h"
 #include "remap/map/fewest_moves.h"
 #include "remap/map/mapper.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Mapping a kind takes time in proportion to the whole job, so only the large ones are mapped. */
 enum { MOST_KINDS = 64 };
 
 /* A message may weigh this much less than the model has it, as on slow Ethernet. */
 #define LIGHTEST_MESSAGE (1.0 / 32)
+#define NIC_RELIEF_LEAST 0.05
 
 int order_rate(const struct graph *graph, const struct machine *machine, const int *order,
                const struct links *links, struct order_rating *rating)
@@ -109,6 +112,23 @@ static int rate_both(const struct graph *graph, const struct machine *machine, c
   return order_rate(graph, machine, order, links, mapped);
 }
 
+/* Trades inside hosts lengthen other ways, so they must clearly relieve the busiest link. */
+static int relieve_nics(const struct graph *graph, const struct machine *machine,
+                        const uint64_t *kinds, const struct links *links, int *order)
+{
+  const size_t bytes = (size_t)machine->ranks * sizeof *order;
+  AUTO_FREE int *spread = NULL;
+  struct busiest_link before, after;
+  ALLOCATE(spread, machine->ranks);
+  memcpy(spread, order, bytes);
+  TRY(order_spread_over_nics(machine, graph, kinds, spread));
+  TRY(graph_busiest_link(graph, machine, order, links, &before));
+  TRY(graph_busiest_link(graph, machine, spread, links, &after));
+  if (after.seconds < (1 - NIC_RELIEF_LEAST) * before.seconds)
+    memcpy(order, spread, bytes);
+  return 0;
+}
+
 int world_map(const struct graph *traffic, const struct machine *machine, const uint64_t *kinds,
               const struct links *links, int *order)
 {
@@ -127,6 +147,9 @@ int world_map(const struct graph *traffic, const struct machine *machine, const 
     if (end - first > 1 && end - first >= ranks / MOST_KINDS)
       TRY(map_kind(&graph, machine, end - first, sorted + first, order));
   }
+  TRY(order_fit_gpus(machine, &graph, kinds, order));
+  if (machine->nic_of && machine->hosts > 1)
+    TRY(relieve_nics(&graph, machine, kinds, links, order));
   TRY(rate_both(&graph, machine, order, links, &given, &mapped));
   bool gains = order_is_faster(&mapped, &given);
   if (gains && traffic->messages) {

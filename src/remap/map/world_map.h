@@ -23,7 +23,8 @@ bool order_is_faster(const struct order_rating *order, const struct order_rating
 int world_shuffle(int ranks, const uint64_t *kinds, uint64_t seed, int *order);
 
 /* Leaves the given order, which counts up from 0, unless it finds one that is faster by bytes and
- * messages, and no slower if messages count for little. It moves no more processes than pays. */
+ * messages, and no slower if messages count for little. It moves no more processes than pays,
+ * and minds the GPUs and NICs as devices/devices.h says. */
 int world_map(const struct graph *traffic, const struct machine *machine, const uint64_t *kinds,
               const struct links *links, int *order);
 

@@ -47,9 +47,11 @@ struct cost_summary {
   int blocks;               /* in a byte's worth of data; the figures below count these */
   int buffer_blocks;        /* in the largest buffer of the call */
   int largest_message, largest_network_message;
+  int most_sends;    /* by any position over all rounds */
   int peak_sent;     /* inside its host, by any position in any round */
   int peak_messages; /* likewise */
   int peak_packed;   /* sent or received, and not in place */
+  bool relays;       /* as variant_relays() */
   bool one_host;     /* the machine has no more */
   int positions;     /* that were measured */
   long long steps;   /* the work that it took to measure */
@@ -57,7 +59,7 @@ struct cost_summary {
 
 /* How to cut a call into fragments. */
 struct segmentation {
-  size_t fragment; /* bytes */
+  size_t fragment; /* bytes; for a variant that relays, those of the longest short block */
   double seconds;
 };
 

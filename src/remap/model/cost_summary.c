@@ -100,10 +100,12 @@ int cost_summary_create(const struct team *team, const struct sample *sample,
   AUTO(schedule_destroy) struct schedule schedule = {0};
   AUTO(meter_destroy)
   struct meter meter = {.machine = machine, .order = order, .shared = shared, .summary = summary};
-  *summary = (struct cost_summary){.stream = team_stream(team)};
+  *summary =
+      (struct cost_summary){.stream = team_stream(team), .relays = variant_relays(&team->variant)};
   meter.complete = sample->complete;
   meter.pairs = collective_traits[team->variant.collective].layout == LAYOUT_PAIRS;
-  meter.direct = meter.pairs && !sample->complete && team->variant.algorithm->cutting != CUT_UNUSED;
+  meter.direct =
+      meter.pairs && !sample->complete && team->variant.algorithm->cutting == CUT_NOWHERE;
   meter_init(&meter, links);
   for (size_t i = 0; i < sample->count; i++) {
     if (summary->steps > sample_steps(team->size) &&

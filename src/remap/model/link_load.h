@@ -8,8 +8,9 @@
 struct link_loads {
   const struct machine *machine; /* borrowed */
   struct link_load {
-    double out, in; /* bytes that leave the node, and that enter it */
-  } * by_node;      /* owned */
+    double out, in;          /* bytes that leave the node, and that enter it */
+  } * by_node;               /* owned */
+  struct link_load *by_rank; /* owned; on its NIC; NULL unless hosts have several */
 };
 
 struct busiest_link {
@@ -17,6 +18,7 @@ struct busiest_link {
   bool inward;    /* its busier direction */
   double bytes;   /* in that direction */
   double seconds; /* that they take at the link's rate */
+  bool is_nic;    /* it is not the link above `node`, but the NIC of the rank there */
 };
 
 int link_loads_create(const struct machine *machine, struct link_loads *loads);

@@ -2,6 +2,7 @@
 
 #include "algs/constants.h"
 #include "base/numbers.h"
+#include "topo/nics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,8 +24,8 @@ struct links links_on_machine(const struct links *links, const struct machine *m
   for (enum rate_kind kind = 0; kind < RATE_COUNT; kind++)
     if (rate_is_learnt(rates[kind]))
       *fields[kind] = rates[kind].value;
-  /* An assumed uplink follows a learnt link. */
-  if (rate_is_learnt(rates[RATE_LINK_BANDWIDTH]) && rates[RATE_UPLINK_BANDWIDTH].value > 0)
+  /* An assumed uplink follows the link. */
+  if (rates[RATE_LINK_BANDWIDTH].source != SOURCE_ASSUMED && rates[RATE_UPLINK_BANDWIDTH].value > 0)
     known.uplink_bandwidth = rates[RATE_UPLINK_BANDWIDTH].value;
   return known;
 }
@@ -55,12 +56,26 @@ double links_seconds_per_byte(const struct links *links, const struct machine *m
     return 1 / (links->memory_bandwidth * sqrt(machine_node(machine, node).ranks));
   const struct links known = links_on_machine(links, machine);
   double bandwidth = levels & LEVEL_BIT(LEVEL_HOST) ? known.link_bandwidth : HUGE_VAL;
+  if (levels & LEVEL_BIT(LEVEL_HOST) && machine->nic_of) {
+    const int host =
+        machine->host_of[machine->rank_at[machine_node(machine, node).first_leaf_index]];
+    bandwidth =
+        machine_nic_bandwidth(machine, host, machine->host_details[host].used_nics, bandwidth);
+  }
   if (levels >> LEVEL_SWITCH) {
     const double told = machine_uplink_bandwidth(machine, node);
     bandwidth =
         LESSER(bandwidth, told > 0 ? told : known.uplink_bandwidth * assume_uplinks(machine, node));
   }
   return 1 / bandwidth;
+}
+
+double links_nic_seconds_per_byte(const struct links *links, const struct machine *machine,
+                                  int rank)
+{
+  return 1 / machine_nic_bandwidth(machine, machine->host_of[rank],
+                                   (uint64_t)1 << machine_nic_of(machine, rank),
+                                   links_on_machine(links, machine).link_bandwidth);
 }
 
 bool may_hide_groups(const struct machine *machine)

@@ -21,8 +21,13 @@ struct links links_on_machine(const struct links *links, const struct machine *m
 /* The bytes that a rank's share of its host's link carries while a message reaches another host. */
 double links_message_bytes(const struct links *links, const struct machine *machine);
 
-/* Of the link from a node of the machine's tree to its parent. */
+/* Of the link from a node of the machine's tree to its parent. A host's is all its NICs that are in
+ * use. */
 double links_seconds_per_byte(const struct links *links, const struct machine *machine, int node);
+
+/* Of the NIC that a rank uses. */
+double links_nic_seconds_per_byte(const struct links *links, const struct machine *machine,
+                                  int rank);
 
 /* Whether it has too many hosts for one switch, and knows of none; or only of their order in a
  * torus, any run of which may have few cables out. */

@@ -66,6 +66,18 @@ static int deepen(struct meter *meter, int depths)
   return 0;
 }
 
+static void visit_nic(struct meter *meter, int rank)
+{
+  const int nic = meter->machine->nic_of[rank], visit = meter->links[meter->host_depth].all.visit;
+  if (meter->nic.node != nic || meter->nic_host_visit != visit)
+    meter->nic =
+        (struct link){.node = nic,
+                      .per_byte = links_nic_seconds_per_byte(&meter->model, meter->machine, rank),
+                      .remote = true,
+                      .all.visit = ++meter->visits};
+  meter->nic_host_visit = visit;
+}
+
 /* Links that the position before did not have, or had on another path, start a new visit. */
 static int visit_links(struct meter *meter, const struct sampled *item)
 {
@@ -96,6 +108,8 @@ static int visit_links(struct meter *meter, const struct sampled *item)
     meter->links[0] = (struct link){.end = 1,
                                     .per_byte = links_seconds_per_byte(&meter->model, machine, 0),
                                     .all.visit = ++meter->visits};
+  if (machine->nic_of)
+    visit_nic(meter, meter->order[item->position]);
   meter->path = item->path;
   return 0;
 }
@@ -196,39 +210,44 @@ static void measure_transfer(struct meter *meter, const struct sampled *item,
   }
 }
 
-/* Inside a host it is receivers that move the bytes, so a sender's own link is spared. */
+static inline void load_link(struct meter *meter, struct link *link, struct load *load,
+                             const double crossing[2], double weight, struct worst *worst)
+{
+  if (load->visit != link->all.visit)
+    *load = (struct load){.visit = link->all.visit};
+  for (int way = OUT; way <= IN; way++) {
+    /* The receiver of a lone message need not be in the sample. */
+    worst->per_block_alone = GREATER(worst->per_block_alone, crossing[way] * link->per_byte);
+    /* Inside a host it is receivers that move the bytes, so a sender's own link is spared. */
+    if (way == OUT && link == &meter->links[meter->leaf_depth] && !link->remote)
+      continue;
+    load->blocks[way] += weight * crossing[way];
+    link->all.blocks[way] += weight * crossing[way] * worst->repeat;
+    worst->per_block = GREATER(worst->per_block, load->blocks[way] * link->per_byte);
+    if (link->remote)
+      worst->per_block_remote =
+          GREATER(worst->per_block_remote, load->blocks[way] * link->per_byte);
+    meter->link_per_block = GREATER(meter->link_per_block, link->all.blocks[way] * link->per_byte);
+  }
+}
+
+/* On its NIC, a position stands only for itself. Those like it load the host's link. */
 static void load_links(struct meter *meter, const struct sampled *item,
                        const struct activity *activity, size_t round)
 {
-  struct worst *worst = &meter->seen[round];
+  struct load *loads = &meter->loads[round * (size_t)meter->depths];
   double crossing[2] = {0, 0};
   for (int depth = meter->leaf_depth > 0; depth <= meter->leaf_depth; depth++) {
-    struct link *link = &meter->links[depth];
-    struct load *load = &meter->loads[round * (size_t)meter->depths + (size_t)depth];
     /* Only a few of a switch's hosts send a stream across its uplink, so none stands for others. */
     const double weight =
         sampled_weight(item, meter->summary->stream ? GREATER(depth, meter->host_depth) : depth);
-    if (crossing[OUT] + crossing[IN] + activity->leaving[depth][OUT] +
-            activity->leaving[depth][IN] ==
-        0)
+    crossing[OUT] += activity->leaving[depth][OUT];
+    crossing[IN] += activity->leaving[depth][IN];
+    if (crossing[OUT] + crossing[IN] == 0)
       continue;
-    if (load->visit != link->all.visit)
-      *load = (struct load){.visit = link->all.visit};
-    for (int way = OUT; way <= IN; way++) {
-      crossing[way] += activity->leaving[depth][way];
-      /* The receiver of a lone message need not be in the sample. */
-      worst->per_block_alone = GREATER(worst->per_block_alone, crossing[way] * link->per_byte);
-      if (way == OUT && depth == meter->leaf_depth && !link->remote)
-        continue;
-      load->blocks[way] += weight * crossing[way];
-      link->all.blocks[way] += weight * crossing[way] * worst->repeat;
-      worst->per_block = GREATER(worst->per_block, load->blocks[way] * link->per_byte);
-      if (link->remote)
-        worst->per_block_remote =
-            GREATER(worst->per_block_remote, load->blocks[way] * link->per_byte);
-      meter->link_per_block =
-          GREATER(meter->link_per_block, link->all.blocks[way] * link->per_byte);
-    }
+    load_link(meter, &meter->links[depth], &loads[depth], crossing, weight, &meter->seen[round]);
+    if (meter->machine->nic_of && depth == meter->host_depth && activity->remote)
+      load_link(meter, &meter->nic, loads, crossing, 1, &meter->seen[round]);
   }
 }
 
@@ -278,6 +297,7 @@ int meter_add_position(struct meter *meter, const struct sampled *item,
   struct cost_summary *summary = meter->summary;
   const struct step *steps = schedule->steps;
   double seconds = 0, packed = 0, combined = 0;
+  int sends = 0;
   if (!meter->seen_as)
     ALLOCATE(meter->seen_as, meter->rounds = schedule->rounds);
   summary->positions++;
@@ -290,6 +310,7 @@ int meter_add_position(struct meter *meter, const struct sampled *item,
     end = schedule_round_end(schedule, first);
     TRY(transfers_list(schedule, first, end, &meter->transfers));
     TRY(measure_round(meter, item, &steps[first], &seconds, &packed));
+    sends += meter->transfers.sends * steps[first].repeat;
   }
   for (size_t i = 0; i < schedule->step_count; i++)
     if (steps[i].action == APPEND || steps[i].action == PREPEND)
@@ -297,6 +318,7 @@ int meter_add_position(struct meter *meter, const struct sampled *item,
   const struct step *last = &steps[schedule->step_count - 1];
   const double share = (double)(last->round + last->repeat - steps->round) / schedule->rounds;
   summary->stage_share = GREATER(summary->stage_share, share);
+  summary->most_sends = GREATER(summary->most_sends, sends);
   summary->core_seconds = GREATER(summary->core_seconds, seconds);
   meter->most_copied =
       GREATER(meter->most_copied, meter->links[meter->leaf_depth].all.blocks[IN] + packed);

@@ -52,6 +52,8 @@ struct meter {
   int depths, visits, path;
   struct link links[DEPTHS_MOST]; /* by depth */
   int leaf_depth, host_depth;
+  struct link nic; /* if hosts have several; its `node` is its number, and its loads have depth 0 */
+  int nic_host_visit;
 
   int rounds;
   int *seen_as; /* by round: 1 + an index into the next two, or 0 */

@@ -69,7 +69,7 @@ static int locate_positions(struct sampler *sampler)
 static void cast_leaders(const struct team *team, struct sampler *sampler)
 {
   const struct hierarchy *hierarchy = &team->hierarchy;
-  sampler->inner_roles = hierarchy->hosts;
+  sampler->inner_roles = hierarchy->nics;
   sampler->roles = hierarchy->top + 2;
   /* Where a host's positions share its work, none of them leads. */
   if (hierarchy->tiers[hierarchy->hosts].width < hierarchy->chunks &&
@@ -80,7 +80,7 @@ static void cast_leaders(const struct team *team, struct sampler *sampler)
     for (int host = 1; host <= hierarchy->tiers[hierarchy->hosts].groups; host++)
       sampler->role_of[hierarchy_first(hierarchy, hierarchy->hosts, host) - 1] =
           (uint8_t)(hierarchy->top + 1);
-  for (int tier = sampler->whole_hosts ? GREATER(hierarchy->hosts, 1) : 1; tier <= hierarchy->top;
+  for (int tier = sampler->whole_hosts ? GREATER(hierarchy->nics, 1) : 1; tier <= hierarchy->top;
        tier++)
     for (int group = 0; group < hierarchy->tiers[tier].groups; group++)
       sampler->role_of[hierarchy->tiers[tier].first_position[group]] = (uint8_t)tier;

@@ -114,46 +114,23 @@ static int request_count(const struct operation *operation)
   return operation->stage_count * operation->program->widest_round;
 }
 
-/* MPI would not mind a short message, but we would then split it into blocks at the wrong
- * places. */
-static int check_length(const struct operation *operation, int request, const MPI_Status *status)
-{
-  const struct program *program = operation->program;
-  const struct stage *stage = &operation->stages[request / program->widest_round];
-  const struct round *round = &program->rounds[stage->round];
-  const int index = request % program->widest_round;
-  const struct message *message = &program->messages[round->first_message + index];
-  int bytes = 0;
-  if (index < round->sends || message->blocks < 2)
-    return 0;
-  TRY_MPI(PMPI_Get_count(status, MPI_BYTE, &bytes));
-  const size_t expected = blocks_measure(operation, stage, message).bytes;
-  return bytes == MPI_UNDEFINED || (size_t)bytes == expected
-             ? 0
-             : transport_refuse(message->peer, (size_t)bytes, expected);
-}
-
 int p2p_poll(struct operation *operation, bool wait)
 {
   const int count = request_count(operation);
-  const bool checks = operation->checks_lengths;
   int finished = 1;
-  if (wait && operation->stage_count == 1 && !checks) {
+  if (wait && operation->stage_count == 1) {
     TRY_MPI(MPI_Waitall(count, operation->requests, MPI_STATUSES_IGNORE));
     operation->pending = operation->stages[0].pending = 0;
     return 0;
   }
   if (wait)
-    TRY_MPI(MPI_Waitany(count, operation->requests, operation->completed,
-                        checks ? operation->statuses : MPI_STATUS_IGNORE));
+    TRY_MPI(MPI_Waitany(count, operation->requests, operation->completed, MPI_STATUS_IGNORE));
   else
     TRY_MPI(MPI_Testsome(count, operation->requests, &finished, operation->completed,
-                         operation->statuses));
+                         MPI_STATUSES_IGNORE));
   for (int i = 0; i < finished; i++) {
     operation->stages[operation->completed[i] / operation->program->widest_round].pending--;
     operation->pending--;
-    if (checks)
-      TRY(check_length(operation, operation->completed[i], &operation->statuses[i]));
   }
   return 0;
 }

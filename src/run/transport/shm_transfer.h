@@ -107,7 +107,7 @@ static ALWAYS_INLINE int shm_apply(struct transfer_step step, struct extent expe
                                    const char *incoming, size_t bytes)
 {
   const struct operation *operation = step.operation;
-  if (bytes != expected.bytes)
+  if (bytes != expected.bytes && !(step.message->is_framed && bytes < expected.bytes))
     return transport_refuse(step.message->peer, bytes, expected.bytes);
   if (!bytes)
     return 0;

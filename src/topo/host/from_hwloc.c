@@ -205,5 +205,5 @@ int hardware_from_hwloc(hwloc_topology_t topology, struct hardware *hardware)
   const struct position above = {.object = -1, .index = {-1, -1, -1, -1, -1}};
   TRY(copy_object(&copy, hwloc_get_root_obj(topology), above));
   number_cores(hardware);
-  return 0;
+  return hardware_copy_devices(topology, hardware);
 }

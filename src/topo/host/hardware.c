@@ -1,7 +1,9 @@
 #include "topo/host/hardware.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,19 +12,59 @@ void hardware_destroy(struct hardware *hardware)
   free(hardware->objects);
   free(hardware->cpus);
   free(hardware->numa_extra);
+  for (enum device_kind kind = 0; kind < DEVICE_KINDS; kind++)
+    free(hardware->devices[kind]);
   *hardware = (struct hardware){0};
+}
+
+static int common_object(const struct hardware *hardware, int a, int b)
+{
+  while (a != b)
+    if (a > b)
+      a = hardware->objects[a].parent;
+    else
+      b = hardware->objects[b].parent;
+  return a;
 }
 
 int hardware_cover(const struct hardware *hardware, struct binding binding)
 {
   int cover = hardware->cpus[binding.first_cpu].object;
   for (int cpu = binding.last_cpu; cpu > binding.first_cpu && cover > 0; cpu--)
-    for (int other = hardware->cpus[cpu].object; other != cover;)
-      if (other > cover)
-        other = hardware->objects[other].parent;
-      else
-        cover = hardware->objects[cover].parent;
+    cover = common_object(hardware, cover, hardware->cpus[cpu].object);
   return cover;
+}
+
+int hardware_device_distance(const struct hardware *hardware, struct binding binding,
+                             const struct hardware_device *device)
+{
+  const bool is_before = binding.last_cpu < device->first_cpu;
+  if (!is_before && binding.first_cpu <= device->last_cpu)
+    return 0;
+  const struct hardware_cpu *own =
+      &hardware->cpus[is_before ? binding.last_cpu : binding.first_cpu];
+  const struct hardware_cpu *other = &hardware->cpus[device->first_cpu];
+  const int a = own->index[LEVEL_NUMA], b = other->index[LEVEL_NUMA], count = hardware->numa_count;
+  const int extra =
+      LESSER(a, b) >= 0 && GREATER(a, b) < count ? hardware->numa_extra[a * count + b] : 0;
+  int distance = (extra + 1) * (HARDWARE_MAX_DEPTH + 1);
+  for (int at = common_object(hardware, own->object, other->object); at > 0;
+       at = hardware->objects[at].parent)
+    distance--;
+  return distance;
+}
+
+uint64_t hardware_nearest(const struct hardware *hardware, struct binding binding, int count,
+                          const struct hardware_device *devices)
+{
+  uint64_t nearest = 0;
+  for (int i = 0, least = INT_MAX; i < count; i++) {
+    const int distance = hardware_device_distance(hardware, binding, &devices[i]);
+    nearest = distance < least ? 0 : nearest;
+    least = LESSER(least, distance);
+    nearest |= (uint64_t)(distance == least) << i;
+  }
+  return nearest;
 }
 
 int hardware_core_count(const struct hardware *hardware)
@@ -63,5 +105,10 @@ int hardware_copy(const struct hardware *hardware, struct hardware *copy)
   memcpy(copy->cpus, hardware->cpus, (size_t)copy->cpu_count * sizeof *copy->cpus);
   if (pairs > 0)
     memcpy(copy->numa_extra, hardware->numa_extra, pairs * sizeof *copy->numa_extra);
+  for (enum device_kind kind = 0; kind < DEVICE_KINDS; kind++) {
+    ALLOCATE(copy->devices[kind], hardware->device_count[kind]);
+    for (int *i = &copy->device_count[kind]; *i < hardware->device_count[kind]; ++*i)
+      copy->devices[kind][*i] = hardware->devices[kind][*i];
+  }
   return 0;
 }

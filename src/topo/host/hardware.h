@@ -8,6 +8,8 @@
 enum {
   HARDWARE_MAX_CPUS = 16384,
   HARDWARE_MAX_DEPTH = 40,
+  HARDWARE_MAX_DEVICES = 64, /* of each kind; further ones are ignored */
+  DEVICE_NAME_SIZE = 32,
   HARDWARE_MAX_NUMA = 256,     /* the distances of more nodes are ignored */
   NUMA_MAX_EXTRA = HOST_WEIGHT /* keeps any two ranks of a host closer than two hosts */
 };
@@ -26,6 +28,14 @@ struct hardware_cpu {
   int index[LEVEL_HOST]; /* by level: the logical index of the object that holds it, or -1 */
 };
 
+enum device_kind { DEVICE_NIC, DEVICE_GPU, DEVICE_KINDS };
+
+struct hardware_device {
+  char name[DEVICE_NAME_SIZE];
+  int first_cpu, last_cpu; /* those that are next to it */
+  int megabytes; /* a second: a port's share of the PCIe link of an adapter with several; or 0 */
+};
+
 /* Owns its arrays. */
 struct hardware {
   int object_count;
@@ -35,6 +45,8 @@ struct hardware {
   int numa_count;            /* 0 without distances */
   int *
       numa_extra; /* [a * numa_count + b]: what the way between two NUMA nodes adds to a distance */
+  int device_count[DEVICE_KINDS];
+  struct hardware_device *devices[DEVICE_KINDS]; /* in the order of their PCI addresses */
 };
 
 void hardware_destroy(struct hardware *hardware);
@@ -55,6 +67,14 @@ int hardware_parse_synthetic(const char *description, struct hardware *hardware)
 
 /* The smallest object that covers a binding. */
 int hardware_cover(const struct hardware *hardware, struct binding binding);
+
+/* 0 if the binding has a CPU next to the device, and more the farther they are apart. O(depth). */
+int hardware_device_distance(const struct hardware *hardware, struct binding binding,
+                             const struct hardware_device *device);
+
+/* A bit for each of those devices than which none is nearer. */
+uint64_t hardware_nearest(const struct hardware *hardware, struct binding binding, int count,
+                          const struct hardware_device *devices);
 
 int hardware_core_count(const struct hardware *hardware);
 

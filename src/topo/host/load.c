@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "topo/host/synthetic.h"
+#include "topo/network/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,11 +29,30 @@ static int topology_create(hwloc_topology_t *topology)
   return 0;
 }
 
+static void keep_devices(hwloc_topology_t topology)
+{
+  (void)hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+  (void)hwloc_topology_set_type_filter(topology, HWLOC_OBJ_OS_DEVICE,
+                                       HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+}
+
+#if HWLOC_API_VERSION >= 0x20100
+/* hwloc's x86 backend would bind the caller to each CPU in turn, and the GPUs' would start their
+ * drivers. Linux tells all that we need, and sooner than libpciaccess does. */
+static void leave_out_backends(hwloc_topology_t topology)
+{
+  static const char *const names[] = {"x86",  "pci",    "cuda", "nvml",
+                                      "rsmi", "opencl", "gl",   "levelzero"};
+  for (int i = 0; i < COUNT_OF(names); i++)
+    (void)hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                        names[i]);
+}
+#endif
+
 static int load_this_host(bool whole, struct hardware *hardware)
 {
   AUTO(topology_destroy) hwloc_topology_t topology = NULL;
   TRY(topology_create(&topology));
-  /* hwloc's x86 backend would bind the caller to each CPU in turn. */
 #if HWLOC_API_VERSION >= 0x20500
   const unsigned long flags = (whole ? HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED : 0) |
                               HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
@@ -40,7 +60,10 @@ static int load_this_host(bool whole, struct hardware *hardware)
   const unsigned long flags = whole ? HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM : 0;
 #endif
 #if HWLOC_API_VERSION >= 0x20100
-  (void)hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+  leave_out_backends(topology);
+  /* Reading a device's PCI configuration would power it up. */
+  if (!system_has_sleeping_device(""))
+    keep_devices(topology);
 #endif
   REQUIRE(!hwloc_topology_set_flags(topology, flags) && !hwloc_topology_load(topology), ERROR_OTHER,
           "hwloc cannot discover this host: %s", strerror(errno));
@@ -140,6 +163,7 @@ int hardware_parse_xml(const char *name, const char *xml, struct hardware *hardw
 
   AUTO(topology_destroy) hwloc_topology_t topology = NULL;
   TRY(topology_create(&topology));
+  keep_devices(topology);
   if (hwloc_topology_set_xmlbuffer(topology, xml, (int)strlen(xml) + 1) ||
       hwloc_topology_load(topology)) {
     TEXT_REQUIRE(&file, version <= readable,

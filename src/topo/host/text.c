@@ -4,11 +4,26 @@
 #include "base/memory.h"
 
 #include <limits.h>
+#include <string.h>
+
+static const char *const device_keywords[DEVICE_KINDS] = {"nic", "gpu"};
+
+static int write_devices(const struct hardware *hardware, struct text_buffer *out)
+{
+  for (enum device_kind kind = 0; kind < DEVICE_KINDS; kind++)
+    for (int i = 0; i < hardware->device_count[kind]; i++) {
+      const struct hardware_device *it = &hardware->devices[kind][i];
+      TRY(text_append(out, "%s %s %d %d %d\n", device_keywords[kind], it->name, it->first_cpu,
+                      it->last_cpu, it->megabytes));
+    }
+  return 0;
+}
 
 int hardware_write(const struct hardware *hardware, struct text_buffer *out)
 {
-  TRY(text_append(out, "hardware %d %d %d\n", hardware->object_count, hardware->cpu_count,
-                  hardware->numa_count));
+  TRY(text_append(out, "hardware %d %d %d %d %d\n", hardware->object_count, hardware->cpu_count,
+                  hardware->numa_count, hardware->device_count[DEVICE_NIC],
+                  hardware->device_count[DEVICE_GPU]));
   for (int i = 0; i < hardware->object_count; i++) {
     const struct hardware_object *object = &hardware->objects[i];
     TRY(text_append(out, "object %d %u %d\n", object->parent, object->levels, object->ordered));
@@ -26,7 +41,7 @@ int hardware_write(const struct hardware *hardware, struct text_buffer *out)
       TRY(text_append(out, " %d", hardware->numa_extra[a * hardware->numa_count + b]));
     TRY(text_append(out, "\n"));
   }
-  return 0;
+  return write_devices(hardware, out);
 }
 
 static int read_object(struct text_reader *reader, int index, struct hardware *hardware)
@@ -82,6 +97,26 @@ static int read_numa_row(struct text_reader *reader, int a, struct hardware *har
   return text_expect_end(reader, rest);
 }
 
+static int read_devices(struct text_reader *reader, enum device_kind kind,
+                        struct hardware *hardware)
+{
+  ALLOCATE(hardware->devices[kind], hardware->device_count[kind]);
+  for (int i = 0; i < hardware->device_count[kind]; i++) {
+    struct hardware_device *it = &hardware->devices[kind][i];
+    char *rest = NULL;
+    TRY(text_expect_line(reader, device_keywords[kind], &rest));
+    const char *name = text_next_word(&rest);
+    TEXT_REQUIRE(reader, name && strlen(name) < sizeof it->name,
+                 "a device needs a name of under %zu bytes", sizeof it->name);
+    memcpy(it->name, name, strlen(name) + 1);
+    TRY(text_expect_int(reader, &rest, 0, hardware->cpu_count - 1, &it->first_cpu));
+    TRY(text_expect_int(reader, &rest, it->first_cpu, hardware->cpu_count - 1, &it->last_cpu));
+    TRY(text_expect_int(reader, &rest, 0, INT_MAX, &it->megabytes));
+    TRY(text_expect_end(reader, rest));
+  }
+  return 0;
+}
+
 int hardware_read(struct text_reader *reader, struct hardware *hardware)
 {
   char *rest = NULL;
@@ -90,6 +125,9 @@ int hardware_read(struct text_reader *reader, struct hardware *hardware)
                       &hardware->object_count));
   TRY(text_expect_int(reader, &rest, 1, HARDWARE_MAX_CPUS, &hardware->cpu_count));
   TRY(text_expect_int(reader, &rest, 0, HARDWARE_MAX_NUMA, &hardware->numa_count));
+  /* Before version 4 of saved machines, the line ends here. */
+  for (enum device_kind kind = 0; kind < DEVICE_KINDS && *text_trim(rest); kind++)
+    TRY(text_expect_int(reader, &rest, 0, HARDWARE_MAX_DEVICES, &hardware->device_count[kind]));
   TRY(text_expect_end(reader, rest));
   ALLOCATE(hardware->objects, hardware->object_count);
   ALLOCATE(hardware->cpus, hardware->cpu_count);
@@ -100,6 +138,8 @@ int hardware_read(struct text_reader *reader, struct hardware *hardware)
     TRY(read_cpu(reader, i, hardware));
   for (int i = 0; i < hardware->numa_count; i++)
     TRY(read_numa_row(reader, i, hardware));
+  for (enum device_kind kind = 0; kind < DEVICE_KINDS; kind++)
+    TRY(read_devices(reader, kind, hardware));
   return 0;
 }
 

@@ -215,6 +215,6 @@ int inventory_make_draft(const struct text_buffer *inventory, int ranks,
     TRY(describe(entries, settings, &network, real, draft));
   if (placement_takes_network(settings) || placement_keeps_hosts(settings))
     TRY(network_attach(&network, draft));
-  rates_settle(settings, draft->rates);
+  draft_apply_settings(settings, draft);
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "mpi/agreement.h"
+#include "topo/nics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -168,7 +169,11 @@ int ranks_probe(MPI_Comm comm, bool leads, const struct probe_options *options,
 {
   AUTO(station_destroy) struct station station = {.leaders = MPI_COMM_NULL};
   TRY(ranks_agree(comm, set_up(comm, leads, &station)));
-  return ranks_agree(comm, !leads           ? 0
-                           : station.orders ? direct(&station, options, machine, finding)
-                                            : serve(&station));
+  TRY(ranks_agree(comm, !leads           ? 0
+                        : station.orders ? direct(&station, options, machine, finding)
+                                         : serve(&station)));
+  /* One rank of each host has sent, through its own NIC. */
+  if (station.orders)
+    finding->network.rates[RATE_LINK_BANDWIDTH].value *= machine_nic_count(machine, 0);
+  return 0;
 }

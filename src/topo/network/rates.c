@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LINKS_OF_AN_UPLINK = 2 }; /* as the two settings' defaults have it */
+
 static const enum setting setting_of[RATE_COUNT] = {SETTING_LINK_BANDWIDTH,
                                                     SETTING_UPLINK_BANDWIDTH, SETTING_LINK_LATENCY,
                                                     SETTING_MESSAGE_OVERHEAD};
@@ -27,10 +29,9 @@ void rates_settle(const struct settings *settings, struct rate rates[RATE_COUNT]
       rates[kind] = (struct rate){settings->number[setting_of[kind]],
                                   is_set ? SOURCE_SETTING : SOURCE_ASSUMED};
   }
-  /* What is assumed of uplinks is how many hosts' links they are worth. */
   struct rate *uplink = &rates[RATE_UPLINK_BANDWIDTH];
-  if (uplink->source == SOURCE_ASSUMED && rate_is_learnt(rates[RATE_LINK_BANDWIDTH]))
-    uplink->value *= rates[RATE_LINK_BANDWIDTH].value / settings->number[SETTING_LINK_BANDWIDTH];
+  if (uplink->source == SOURCE_ASSUMED)
+    uplink->value = LINKS_OF_AN_UPLINK * rates[RATE_LINK_BANDWIDTH].value;
 }
 
 const char *rate_name(enum rate_kind kind)

@@ -99,6 +99,16 @@ static void count_ethernet_ports(const char *root, struct ports *ports)
   }
 }
 
+bool system_has_sleeping_device(const char *root)
+{
+  AUTO(globfree) glob_t found = find_folders(root, "../bus/pci/devices/*");
+  char line[LINE_SIZE];
+  for (size_t i = 0; i < found.gl_pathc; i++)
+    if (text_equal(read_line(found.gl_pathv[i], "power_state", line), "D3cold"))
+      return true;
+  return false;
+}
+
 double system_read_link_bandwidth(const char *root)
 {
   struct ports infiniband = {0}, rdma = {0}, ethernet = {0};

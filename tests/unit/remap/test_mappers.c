@@ -35,7 +35,7 @@ static void every_mapper_maps_any_graph_and_loses_nothing(void **state)
     assert_success(scotch_map(&machine, &graph, root, order));
     assert_order(&machine, order, root);
     const double scotchs = graph_cost(&graph, &machine, order);
-    assert_success(round % 4 < 2 ? refine_order(&machine, &graph, root, order)
+    assert_success(round % 4 < 2 ? refine_order(&machine, &graph, root, NULL, order)
                                  : partition_map(&machine, &graph, root, true, order));
     assert_order(&machine, order, root);
     assert_true(graph_cost(&graph, &machine, order) <= scotchs);

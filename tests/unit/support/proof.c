@@ -247,6 +247,8 @@ static int check_results(struct game *game, int position, const uint64_t *sum_be
 {
   const struct player *player = &game->players[position];
   const bool pairs = game->traits->layout == LAYOUT_PAIRS;
+  const int *block_of = game->team->hierarchy.block_of;
+  const int own_input = block_of ? block_of[position] : position;
   EXPECT(player->cursor == player->schedule.step_count, "steps are out of order");
   if (game->team->variant.collective == BARRIER) {
     for (int other = 0; other < game->team->size; other++)
@@ -257,11 +259,11 @@ static int check_results(struct game *game, int position, const uint64_t *sum_be
     if (!party_includes(game->traits->to, position, game->team->root,
                         team_owner(game->team, index)))
       continue;
-    const struct span operands = expected_operands(game, position, index);
+    const struct span operands = pairs ? block(index) : expected_operands(game, position, index);
     const struct value value = player->values[pairs ? game->team->size + index : index];
     const int end = operands.first + operands.count;
     EXPECT(value.sum ==
-               (sum_below[end] - sum_below[operands.first]) * word(~(pairs ? position : index)),
+               (sum_below[end] - sum_below[operands.first]) * word(~(pairs ? own_input : index)),
            "a contribution is missing or repeated");
     game->proof.in_order &= value.first == operands.first && value.end == end;
     if (operands.count < game->team->size)

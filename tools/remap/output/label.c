@@ -60,14 +60,43 @@ size_t label_common_start(const struct machine *machine, enum level level)
   return strlen(first.text);
 }
 
-struct node_label label_link(const struct machine *machine, int node)
+struct device_label label_nic(const struct machine *machine, int rank)
 {
+  const struct hardware *hardware = machine_hardware_of(machine, rank);
+  struct device_label label = {""};
+  if (machine->nic_of || (hardware && hardware->device_count[DEVICE_NIC] == 1))
+    (void)snprintf(
+        label.text, sizeof label.text, "%s",
+        machine_nic(machine, machine->host_of[rank], machine_nic_of(machine, rank)).name);
+  return label;
+}
+
+struct device_label label_gpus(const struct machine *machine, int rank)
+{
+  const struct hardware *hardware = machine_hardware_of(machine, rank);
+  struct device_label label = {""};
+  uint64_t gpus =
+      hardware ? hardware_nearest(hardware, machine->bindings[rank],
+                                  hardware->device_count[DEVICE_GPU], hardware->devices[DEVICE_GPU])
+               : 0;
+  for (size_t used = 0; gpus; gpus &= gpus - 1)
+    used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%d", used ? "," : "",
+                             __builtin_ctzll(gpus));
+  return label;
+}
+
+struct node_label label_link(const struct machine *machine, const struct busiest_link *link)
+{
+  const int node = link->node;
   const struct machine_node it = machine_node(machine, node);
   const int rank = machine->rank_at[it.first_leaf_index];
   const char *host = machine->host_names[machine->host_of[rank]];
   const struct levels levels = levels_in_order(machine, it.levels);
   struct node_label label;
-  if (it.levels & LEVEL_BIT(LEVEL_HOST))
+  if (link->is_nic)
+    (void)snprintf(label.text, sizeof label.text, "NIC %.32s of host %.255s",
+                   label_nic(machine, rank).text, host);
+  else if (it.levels & LEVEL_BIT(LEVEL_HOST))
     (void)snprintf(label.text, sizeof label.text, "the link of host %s", host);
   else if (it.levels >= LEVEL_BIT(LEVEL_SWITCH))
     (void)snprintf(label.text, sizeof label.text, "the uplink of %.280s",
@@ -88,6 +117,14 @@ static void append(struct node_label *label, const char *part)
     label->text[length] = '\0';
 }
 
+static void append_device(struct node_label *label, const char *kind, struct device_label device)
+{
+  struct node_label part;
+  (void)snprintf(part.text, sizeof part.text, "%s %s", kind, device.text);
+  if (*device.text)
+    append(label, part.text);
+}
+
 struct node_label label_node(const struct machine *machine, int node)
 {
   const struct machine_node it = machine_node(machine, node);
@@ -100,6 +137,8 @@ struct node_label label_node(const struct machine *machine, int node)
     const size_t used = (size_t)snprintf(place.text, sizeof place.text, "rank %d: ", rank);
     machine_format_place(machine, rank, sizeof place.text - used, place.text + used);
     append(&label, place.text);
+    append_device(&label, "NIC", label_nic(machine, rank));
+    append_device(&label, "GPU", label_gpus(machine, rank));
   } else if (!*label.text) {
     append(&label, node == 0 ? "network" : "group");
   }

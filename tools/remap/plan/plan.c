@@ -61,21 +61,19 @@ static int explain_limit(const struct analysis *analysis, const struct busiest_l
   const struct busiest_link *before = &links[0], *after = &links[1];
   const double predicted = analysis->after->outcome.seconds;
   const bool limits = after->seconds >= predicted / 2;
-  TRY(text_append(out,
-                  limits ? "The plan is limited by %s, which needs %s to %s %s"
-                         : "The plan is limited by latency and by the order of its steps; even %s "
-                           "needs only %s to %s %s",
-                  label_link(analysis->machine, after->node).text,
-                  format_quantity(after->seconds, UNIT_SECONDS).text,
-                  after->inward ? "take in" : "send",
-                  format_quantity(after->bytes, UNIT_BYTES).text));
+  TRY(text_append(
+      out,
+      limits ? "The plan is limited by %s, which needs %s to %s %s"
+             : "The plan is limited by latency and by the order of its steps; even %s "
+               "needs only %s to %s %s",
+      label_link(analysis->machine, after).text, format_quantity(after->seconds, UNIT_SECONDS).text,
+      after->inward ? "take in" : "send", format_quantity(after->bytes, UNIT_BYTES).text));
   if (!limits || before->node < 0 || analysis->before == analysis->after)
     return text_append(out, ".");
   if (fabs(before->seconds - after->seconds) < 0.01 * after->seconds)
     return text_append(out, ". The busiest link as launched needs just as long, so bytes that are "
                             "saved elsewhere save little time.");
-  return text_append(out, ". As launched, %s needs %s.",
-                     label_link(analysis->machine, before->node).text,
+  return text_append(out, ". As launched, %s needs %s.", label_link(analysis->machine, before).text,
                      format_quantity(before->seconds, UNIT_SECONDS).text);
 }
 
@@ -92,7 +90,7 @@ static int report_links(const struct analysis *analysis, struct document *docume
     TRY(flows_busiest_link(&entry->flows, &entry->planner, entry->outcome.order, &links[i]));
     if (links[i].node >= 0)
       TRY(TABLE_ADD(&table, {.text = i ? "planned" : "launched"},
-                    {.text = label_link(analysis->machine, links[i].node).text},
+                    {.text = label_link(analysis->machine, &links[i]).text},
                     {.text = links[i].inward ? "in" : "out"}, {.number = links[i].bytes},
                     {.number = links[i].seconds}));
   }

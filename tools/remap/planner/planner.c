@@ -100,10 +100,14 @@ static int plan_call(struct planner *planner, const struct subject *subject,
   if (is_native) {
     (void)snprintf(outcome->algorithm, sizeof outcome->algorithm, "native");
   } else {
+    const int root = collective_has_root(collective) ? subject->root : 0;
     struct dispatch dispatch;
-    TRY(cache_find(&planner->cache, &key, call_traits.bytes,
-                   collective_has_root(collective) ? subject->root : 0, &dispatch));
+    TRY(cache_find(&planner->cache, &key, call_traits.bytes, root, &dispatch));
     candidates = dispatch.plan->decision_table->list.count;
+    if (variant_relays(dispatch.plan->variant) && subject->bytes > dispatch.segmentation.fragment) {
+      key.spec = spec_naming(collective, algorithm_at(collective, 0)->name);
+      TRY(cache_find(&planner->cache, &key, 0, root, &dispatch));
+    }
     TRY(take_dispatch(subject, &dispatch, outcome));
   }
   if (planner->policy.mapper == MAPPER_FILE && outcome->author != MAPPER_FILE)

@@ -84,13 +84,18 @@ static int report_tree(const struct machine *machine, struct document *document)
 
 static int report_places(const struct machine *machine, struct document *document)
 {
-  static const struct column columns[] = {
-      {"rank", "rank", UNIT_COUNT}, {"place", "place", UNIT_TEXT}, {0}};
+  static const struct column columns[] = {{"rank", "rank", UNIT_COUNT},
+                                          {"place", "place", UNIT_TEXT},
+                                          {"nic", "NIC", UNIT_TEXT},
+                                          {"gpus", "nearest GPUs", UNIT_TEXT},
+                                          {0}};
   AUTO(table_destroy) struct table table = {.key = "places", .title = "Places", .columns = columns};
   for (int rank = 0; rank < machine->ranks && (document->page || document->json); rank++) {
     struct node_label place;
     machine_format_place(machine, rank, sizeof place.text, place.text);
-    TRY(TABLE_ADD(&table, {.number = rank}, {.text = place.text}));
+    const struct device_label nic = label_nic(machine, rank), gpus = label_gpus(machine, rank);
+    TRY(TABLE_ADD(&table, {.number = rank}, {.text = place.text},
+                  {.text = *nic.text ? nic.text : NULL}, {.text = *gpus.text ? gpus.text : NULL}));
   }
   if (document->page) {
     card_begin(document->page, false, table.title, NULL);

@@ -40,7 +40,7 @@ static int predict(const struct sweep *sweep, struct point at, struct planner *p
   TRY(flows_busiest_link(&flows, planner, outcome.order, &link));
   if (link.node < 0)
     return 0;
-  result->busiest_link = memory_copy_text(label_link(machine, link.node).text);
+  result->busiest_link = memory_copy_text(label_link(machine, &link).text);
   return result->busiest_link ? 0 : ERROR_NO_MEM;
 }
 
