@@ -38,7 +38,7 @@ const char options_help[] =
     "      --nonblocking       start each call, and then wait for it\n"
     "      --vary              change the size at every call, between half and all of it\n"
     "      --uneven            blocks of 0.5, 1 and 1.5 times the size, where counts are arrays\n"
-    "      --skewed            in an alltoallv, one block of 64 KiB on each rank\n"
+    "      --skewed            in an alltoallv, each odd rank and the next swap 64 KiB\n"
     "      --no-verify         do not check results; under SimGrid all ranks then share buffers\n"
     "      --csv               CSV on standard output, and the job's description on standard "
     "error\n"

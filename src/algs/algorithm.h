@@ -36,7 +36,9 @@ enum {
   /* Between hosts, it combines the children of each group from first to last. */
   BY_TIER = 128,
   /* `auto` weighs it only where hosts have several NICs. */
-  FOR_NICS = 256
+  FOR_NICS = 256,
+  /* `auto` weighs it only on one host, since it would bring some bytes into a host twice. */
+  FOR_ONE_HOST = 512
 };
 
 struct algorithm {

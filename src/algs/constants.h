@@ -71,7 +71,8 @@ enum {
  * ignores the switches loses a near tie to one that spares them. Tuned with bench/choices. */
 #define BLIND_ROUTING_RISK 0.03
 /* What is assumed where no network is known: with even odds, hosts stand in groups of about so
- * many, in the order of their ranks. The default uplink is meant for as many. */
+ * many, in the order of their ranks. The default uplink is meant for as many. The odds are divided
+ * by a host's NICs, since those who pay for several seldom save on uplinks. */
 #define HIDDEN_GROUPS_CHANCE 0.5
 enum { HOSTS_OF_A_GROUP = 8 };
 /* The hosts of a full leaf switch of 40 ports, with a fifth of them for uplinks. Assumed. */

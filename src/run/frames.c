@@ -66,12 +66,11 @@ size_t frame_write(const struct operation *operation, const struct stage *stage,
   return used;
 }
 
-/* A receive may have room to spare, as long as the block takes the way that it expects. */
 static void deliver(const struct operation *operation, struct extent own, frame_length length,
                     const char *bytes)
 {
   const size_t most = operation->data.short_bytes;
-  if ((length > most) != (own.bytes > most) || (length <= most && length > own.bytes))
+  if (length != (own.bytes <= most ? own.bytes : MARK_OF_LONG))
     operation->relay->has_mismatch = true;
   else if (length && length <= most)
     memcpy(own.address, bytes, length);

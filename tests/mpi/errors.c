@@ -233,7 +233,7 @@ static void abort_for_a_setting(void)
   wrapper_create(MPI_COMM_WORLD, "allreduce=rign");
 }
 
-/* Rank 1 forwards its own block and rank 2's as one message, which the root would split wrongly. */
+/* Rank 1 forwards its own block and rank 2's as one message. */
 static void a_short_block_in_a_gatherv_is_noticed(void)
 {
   MPI_Comm comm = comm_create_recording();
@@ -244,7 +244,7 @@ static void a_short_block_in_a_gatherv_is_noticed(void)
   const int error =
       remap_gatherv(&world_rank, 1, MPI_INT, all, counts, displacements, MPI_INT, 0, wrapper);
   if (world_rank == 0)
-    EXPECT_ERROR(error, MPI_ERR_TRUNCATE, "sent 8 bytes where 12 were expected");
+    EXPECT_ERROR(error, MPI_ERR_TRUNCATE, "not as long as was expected");
   else
     EXPECT_SUCCESS(error);
   wrapper_free(&wrapper);

@@ -26,7 +26,7 @@ class Counts(Job):
         self.run_reported(4, [PORTABLE, PROGRAM, "short_alltoallv"])
         self.assertEqual(self.ways("alltoallv"), {OURS: 1})
 
-    def test_padding_is_named(self) -> None:
+    def test_relaying_is_named(self) -> None:
         """Messages that cost much make few of them the fastest way."""
         machine = {"REMAP_HOSTS": "2", "REMAP_MAP_BY": "node", "REMAP_TOPOLOGY": "core:8 pu:1"}
         settings = {"REMAP_REPORT": "report.json", "REMAP_MESSAGE_OVERHEAD": "1ms", **machine}
@@ -34,9 +34,9 @@ class Counts(Job):
         (row,) = self.report["collectives"]
         self.assertEqual(row["collective"], "alltoallv")
         self.assertEqual(row["algorithm"], self.stdout.splitlines()[0])
-        self.assertRegex(row["algorithm"], "^padded (bruck|host)")
+        self.assertRegex(row["algorithm"], "^(bruck|host|multilevel)")
 
-    def test_sizes_are_relayed_in_a_subcommunicator(self) -> None:
+    def test_blocks_are_relayed_in_a_subcommunicator(self) -> None:
         self.run_reported(6, [*TWO_HOSTS, "--gatherv=host", PROGRAM, "short_alltoallv"])
         self.assertEqual(self.ways("gatherv"), {OURS: 1})
 

@@ -29,7 +29,8 @@ int workload_block(const struct workload *workload, const struct call *call, int
 {
   const struct collective *collective = workload->collective;
   if (workload->manner.skewed && has_pairs(collective) && collective->traits & TAKES_COUNTS &&
-      peer == workload->ranks - 1 - workload->rank)
+      peer == (workload->rank + (workload->rank % 2 ? 1 : workload->ranks - 1)) % workload->ranks &&
+      workload->ranks % 2 == 0)
     return SKEWED_DOUBLES;
   if (!workload->manner.uneven || !(collective->traits & TAKES_COUNTS))
     return call->count;

@@ -15,7 +15,8 @@ struct manner {
   bool rotate; /* the next rank is the root at every call */
   bool vary;   /* the size changes at every call */
   bool uneven; /* blocks differ, where counts are arrays */
-  bool skewed; /* in an alltoallv, the block for the rank at the other end of the job is long */
+  bool skewed; /* in an alltoallv, of an even number of ranks, each odd one and the next swap a long
+                  block */
   bool touch;  /* inputs are written before every call, and results are read after it */
   bool nonblocking;
   bool verify; /* results will be read, so simulated ranks need buffers of their own */

@@ -100,5 +100,7 @@ double hidden_groups_risk(const struct links *links, const struct machine *machi
 {
   const double ranks = (double)HOSTS_OF_A_GROUP * machine->ranks / machine->hosts;
   const double uplink = ranks * crossing / links_on_machine(links, machine).uplink_bandwidth;
-  return (machine->switch_count ? 1 : HIDDEN_GROUPS_CHANCE) * GREATER(uplink - busiest, 0);
+  const double chance =
+      machine->switch_count ? 1 : HIDDEN_GROUPS_CHANCE / machine_nic_count(machine, 0);
+  return chance * GREATER(uplink - busiest, 0);
 }

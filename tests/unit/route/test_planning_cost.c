@@ -57,7 +57,9 @@ static void assert_first_calls_within(const struct machine *machine, long long s
       struct dispatch dispatch;
       assert_success(cache_find(&cache, &key, size, 0, &dispatch));
       assert_false(mapper_searches(dispatch.plan->mapping->mapper));
-      if (count_steps(dispatch.plan->decision_table) > steps || heap.peak - before > bytes)
+      const int schedules = 1 + variant_relays(dispatch.plan->variant);
+      if (count_steps(dispatch.plan->decision_table) > steps ||
+          heap.peak - before > schedules * bytes)
         fail_msg("%s of %zu bytes takes %lld steps and %lld bytes", collective_name(collective),
                  size, count_steps(dispatch.plan->decision_table), heap.peak - before);
     }

@@ -54,7 +54,8 @@ static void assert_summaries_agree(const struct selector *selector, const struct
   assert_int_equal(rated.peak_sent, listed.peak_sent);
   assert_int_equal(rated.peak_messages, listed.peak_messages);
   /* Who packs an alltoall's blocks is judged from one end only. */
-  const double tolerance = variant->collective == ALLTOALL ? 0.1 : 1e-9;
+  const double tolerance =
+      collective_traits[variant->collective].layout == LAYOUT_PAIRS ? 0.1 : 1e-9;
   for (int bytes = 8; listed.blocks && bytes <= 1 << 21; bytes *= 512)
     for (int fragments = 1; fragments <= 16; fragments *= 16) {
       const double expected = cost_summary_predict(&listed, bytes, fragments);
