@@ -22,18 +22,23 @@ static void review_relaying(remap_comm comm, const struct task *task)
 
 int task_broadcast_directly(remap_comm comm, struct task *task, int *native_error)
 {
-  struct side *side = &task->call.sides[RECEIVE_SIDE];
+  const struct side *side = &task->call.sides[RECEIVE_SIDE];
   char *buffer = task->operation.buffers[AREA_OUTPUT].base;
   bool overflowed = false;
+  if (task->has_mirrors)
+    TRY(task_fetch(task));
   const int error = shm_bcast(&comm->endpoint, buffer, (size_t)side->count,
                               &task->operands[RECEIVE_SIDE].type, task->call.root, &overflowed);
   shm_end_call(&comm->endpoint.shm);
   TRY(error);
   task->reason = overflowed ? REASON_RETURNS_EARLY : REASON_NONE;
-  if (!overflowed)
-    return progress_drive_mpi(&comm->endpoint);
-  side->buffer = buffer;
-  return task_run_native(comm, &task->call, true, native_error);
+  if (overflowed) {
+    struct call call = task->call;
+    call.sides[RECEIVE_SIDE].buffer = buffer;
+    TRY(task_run_native(comm, &call, true, native_error));
+  }
+  TRY(progress_drive_mpi(&comm->endpoint));
+  return task->has_mirrors ? task_store(task) : 0;
 }
 
 static int run_prepared(remap_comm comm, struct task *task, int *native_error)

@@ -78,28 +78,33 @@ static int move_operand(const struct task *task, int which, bool pack)
   size_t cursor = 0;
   if (!needs_copy(operand) || !(pack ? operand->packs : operand->unpacks))
     return 0;
-  /* Equal blocks follow one another, so they are one long block to MPI. */
-  const int parts = operand->side.varies ? operand->blocks : 1;
-  for (int index = 0; index < parts; index++) {
+  for (int index = 0; index < operand_parts(operand); index++) {
     struct datatype other;
-    struct operand_block found;
-    TRY(operand_block(operand, index, &cursor, &other, &found));
-    const size_t count = found.count * (size_t)(operand->blocks / parts);
-    if (count)
-      TRY(pack ? datatype_pack(found.type, found.buffer, count, comm, packed)
-               : datatype_unpack(found.type, packed, count, comm, found.buffer));
-    packed += count * found.type->size;
+    struct operand_block part;
+    TRY(operand_part(operand, index, &cursor, &other, &part));
+    if (part.count)
+      TRY(pack ? datatype_pack(part.type, part.buffer, part.count, comm, packed)
+               : datatype_unpack(part.type, packed, part.count, comm, part.buffer));
+    packed += part.count * part.type->size;
   }
   return 0;
 }
 
-int task_pack(const struct task *task)
+static bool runs_on_mirrors(const struct task *task)
 {
+  return task->has_mirrors && (task->kind != TASK_NATIVE || task->is_packed);
+}
+
+int task_pack(struct task *task)
+{
+  if (runs_on_mirrors(task))
+    TRY(task_fetch(task));
   TRY(move_operand(task, SEND_SIDE, true));
   return move_operand(task, RECEIVE_SIDE, true);
 }
 
-int task_unpack(const struct task *task)
+int task_unpack(struct task *task)
 {
-  return move_operand(task, RECEIVE_SIDE, false);
+  TRY(move_operand(task, RECEIVE_SIDE, false));
+  return runs_on_mirrors(task) ? task_store(task) : 0;
 }

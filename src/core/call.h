@@ -126,6 +126,20 @@ struct operand_block {
 int operand_block(const struct operand *operand, int index, size_t *cursor,
                   struct datatype *scratch_type, struct operand_block *found);
 
+/* Equal blocks follow one another, so they are one long *part* to MPI. Others are a part each. */
+static inline int operand_parts(const struct operand *operand)
+{
+  return !operand->total ? 0 : operand->side.varies ? operand->blocks : 1;
+}
+
+static inline int operand_part(const struct operand *operand, int index, size_t *cursor,
+                               struct datatype *scratch_type, struct operand_block *found)
+{
+  TRY(operand_block(operand, index, cursor, scratch_type, found));
+  found->count *= operand->side.varies ? 1 : (size_t)operand->blocks;
+  return 0;
+}
+
 /* Passes the call to the MPI library; with a `request`, in its nonblocking form. Returns MPI's
  * code, for which MPI has called the error handler. */
 int call_native(const struct call *call, MPI_Comm comm, MPI_Request *request);

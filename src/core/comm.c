@@ -109,6 +109,7 @@ int comm_prepare(remap_comm comm)
                                .agree = agree,
                                .broadcast = broadcast};
   comm->is_reported = report_is_wanted(settings);
+  device_look_for();
   endpoint->rank = comm->rank;
   endpoint->oversubscribed = comm->machine.oversubscribed || mpi_is_told_to_yield();
   ALLOCATE(endpoint->peers, comm->size);

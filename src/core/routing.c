@@ -66,6 +66,8 @@ int task_prepare(remap_comm comm, const struct call *call, enum call_form form, 
   task->reason = route.reason;
   if (route.kind == ROUTE_NATIVE)
     return call_narrow(&task->call, comm->user, &task->copies);
+  if (device_is_present)
+    TRY(task_create_mirrors(task));
   task->kind = route.kind == ROUTE_DIRECT ? TASK_DIRECT : TASK_OPERATION;
   if (route.kind == ROUTE_SCHEDULE)
     return adapt_prepare(comm, task);

@@ -74,7 +74,8 @@ static int prepare_dispatch(remap_comm comm, const struct selection_key *key, st
 static void remember(int rank, struct task *task)
 {
   const struct collective_traits *kind = &collective_traits[task->call.collective];
-  bool is_valid = !kind->sizes_unknown && (!kind->reduces || task->description.reduction.kernel) &&
+  bool is_valid = !kind->sizes_unknown && !task->has_mirrors &&
+                  (!kind->reduces || task->description.reduction.kernel) &&
                   (!call_is_uneven(&task->call) || task->copies.capacity <= WORKSPACE_KEPT_BYTES);
   for (int which = SEND_SIDE; which <= RECEIVE_SIDE; which++) {
     const struct operand *operand = &task->operands[which];
@@ -102,7 +103,8 @@ int task_prepare_schedule(remap_comm comm, const struct selection_key *key, stru
 
 void task_prepare_direct(remap_comm comm, struct task *task)
 {
-  task->operation.buffers[AREA_OUTPUT].base = (char *)task->call.sides[RECEIVE_SIDE].buffer;
+  task->operation.buffers[AREA_OUTPUT].base = (char *)task->operands[RECEIVE_SIDE].side.buffer;
+  task->operation.endpoint = &comm->endpoint;
   remember(comm->rank, task);
 }
 
@@ -143,6 +145,8 @@ void task_destroy(struct task *task)
 
 void task_suspend(struct task *task)
 {
+  if (task->has_mirrors)
+    task_destroy_mirrors(task);
   while (task->hold_count)
     PMPI_Type_free(&task->holds[--task->hold_count]);
   if (!task->copies.idle && task->copies.capacity > KEPT_COPIES_MOST)

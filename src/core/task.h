@@ -36,6 +36,9 @@ struct task {
   struct dispatch dispatch; /* its plan is held, or NULL */
   struct workspace copies;  /* tables of blocks, and packed copies of the caller's buffers */
   struct workspace working;
+  bool has_mirrors;
+  struct mirror mirrors[2]; /* by side */
+  struct staging staging;
   MPI_Datatype *holds; /* owned: they keep the caller's types alive */
   size_t hold_count, hold_capacity;
 };
@@ -66,8 +69,16 @@ int task_bind(int size, struct task *task);
 bool task_has_blocks(const struct task *task, struct call call);
 
 /* Fill the packed copies before the operation, and empty them after it. */
-int task_pack(const struct task *task);
-int task_unpack(const struct task *task);
+int task_pack(struct task *task);
+int task_unpack(struct task *task);
+
+/* Points the operands at mirrors of those buffers that are on a device, until task_suspend(). */
+int task_create_mirrors(struct task *task);
+void task_destroy_mirrors(struct task *task);
+
+/* The first and last steps of packing and unpacking, for a task that has mirrors. */
+int task_fetch(struct task *task);
+int task_store(struct task *task);
 
 /* Those that run a blocking call set *native_error, with nothing more to report, if MPI returns
  * one. This one prepares a task for it, which *task then points to until the next call. */

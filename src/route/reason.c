@@ -41,8 +41,9 @@ static const struct {
          "The ranks are on one host and got no shared memory; a note says why, unless more "
          "communicators were alive than shared-memory-limit allows."},
     [REASON_SETUP_FAILED] = {"setup-failed", "Some rank lacked the memory to set up or to plan."},
-    [REASON_GPU] = {"gpu", "Some rank has a GPU and a GPU-aware MPI; set assume-host-memory if no "
-                           "buffer of a collective is on a device."},
+    [REASON_GPU] = {"gpu",
+                    "Some rank has loaded a GPU's runtime, and MPI may take that GPU's memory; set "
+                    "assume-host-memory if no buffer of a collective is on a device."},
     [REASON_SITE] = {"site-configuration", "The site's configuration has a fault."},
     [REASON_OBSERVING] = {"observing", "The observe setting is on."}};
 

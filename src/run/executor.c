@@ -118,6 +118,8 @@ static int advance_stage(struct operation *operation, struct stage *stage, bool 
           !is_ahead(operation, stage, PIPELINE_DEPTH, false))
         return 0;
       *moved = true;
+      if (operation->staging && !stage->round)
+        TRY(staging_advance(operation, stage));
       TRY(post_round(operation, stage, round));
       stage->phase = STAGE_BUSY;
       stage->message = 0;

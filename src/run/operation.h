@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "remap/model/cost.h"
+#include "run/memory/staging.h"
 #include "run/op/reduction.h"
 #include "run/program.h"
 #include "run/transport/endpoint.h"
@@ -79,6 +80,7 @@ struct operation {
   /* Set by the caller. Tables must be there for operation_prepare(); the rest may change later. */
   struct buffer buffers[2]; /* AREA_INPUT and AREA_OUTPUT */
   int tag;
+  struct staging *staging; /* borrowed; NULL unless some buffer is a mirror */
 
   struct endpoint *endpoint;
   const struct program *program;

@@ -70,6 +70,8 @@ int shm_fast_path_run(struct operation *operation)
   operation->pending = 0;
   for (size_t fragment = 0; fragment < operation->fragments; fragment++) {
     blocks_select_fragment(operation, stage, fragment);
+    if (operation->staging)
+      TRY(staging_advance(operation, stage));
     for (int round = 0; round < program->round_count; round++)
       TRY(run_round(operation, stage, &program->rounds[round]));
   }

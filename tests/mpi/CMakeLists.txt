@@ -89,6 +89,23 @@ add_program(errors 3)
 add_program(lifetime 3)
 add_program(threads 3)
 add_program(locale 2)
+add_program(relaying 12)
+add_program(devices/staging 4)
+
+# They lie where no loader looks for a real driver. Of Intel's, only the name matters.
+foreach(name cuda ze_loader)
+  add_library(${name}-stand-in SHARED devices/driver.c)
+  set_target_properties(${name}-stand-in PROPERTIES OUTPUT_NAME ${name} SOVERSION 1 LINK_OPTIONS ""
+                        COMPILE_OPTIONS "-Wall;-Wextra" C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cuda)
+endforeach()
+add_executable(pmpi_staging devices/staging.c ../pmpi/checked.c)
+target_compile_definitions(pmpi_staging PRIVATE DROP_IN)
+target_link_libraries(pmpi_staging PRIVATE mpi-harness remap-checker remap)
+foreach(program mpi_staging pmpi_staging)
+  target_compile_definitions(${program} PRIVATE STAND_IN="$<TARGET_FILE:cuda-stand-in>")
+  add_dependencies(${program} cuda-stand-in)
+endforeach()
 
 expect_output(errors 2 abort_for_a_setting "allreduce[^\n]*'rign'[^\n]*recursive-doubling")
 expect_output(errors 2 abort_for_an_argument "root[^\n]*4242")

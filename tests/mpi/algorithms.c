@@ -67,8 +67,9 @@ static void sweep_algorithms(MPI_Comm comm, const char *mapper, bool shared)
   for (int index = 0; algorithms_force(
            index, parameters[random_below(&random, COUNT_OF(parameters))], sizeof forced, forced);
        index++) {
-    remap_comm wrapper = wrapper_create(comm, "%smapper=%s; shared-memory=%s; %s", forced, mapper,
-                                        shared ? "on" : "off", placement.settings);
+    remap_comm wrapper =
+        wrapper_create(comm, "%smapper=%s; shared-memory=%s; links-per-host=%d; %s", forced, mapper,
+                       shared ? "on" : "off", 1 + 5 * random_below(&random, 2), placement.settings);
     for (int collective = 0; collective < CHECK_COLLECTIVE_COUNT; collective++) {
       const char *name = check_collective_name(collective);
       const char *algorithm = remap_algorithm_name(name, index);

@@ -23,7 +23,8 @@ int MPIX_Query_cuda_support(void)
 
 int access(const char *name, int type)
 {
-  if (!strcmp(name, "/dev/nvidiactl") && pretends("device"))
+  if ((!strcmp(name, "/dev/nvidiactl") && pretends("device")) ||
+      (!strcmp(name, "/dev/dri") && pretends("intel")))
     return 0;
   return ((__typeof__(&access))dlsym(RTLD_NEXT, "access"))(name, type);
 }

@@ -2,7 +2,7 @@
 
 import unittest
 
-from jobs import BUILD, EAGER, OURS, PROGRAM, REMAP, TWO_HOSTS, Job
+from jobs import BIN, BUILD, EAGER, OPEN_MPI, OURS, PROGRAM, REMAP, TWO_HOSTS, UNMEASURED, Job
 
 SUM = [PROGRAM, "one_large_sum"]
 
@@ -14,17 +14,29 @@ def on_rank_one(assignment: str) -> list[str]:
 
 
 class Asides(Job):
-    def run_mocked(self, pretence: str, flags: list[str]) -> dict[str, int]:
-        mocks = str(BUILD / "lib/libpmpi-mocks.so")
+    def run_mocked(self, pretence: str, flags: list[str], driver: str = "") -> dict[str, int]:
+        mocks = f"{BUILD / 'lib/libpmpi-mocks.so'}:{driver}".rstrip(":")
         self.run_reported(4, [*flags, *SUM], REMAP_TEST_PRELOAD=mocks, REMAP_TEST_MOCK=pretence)
         return self.ways()
 
     def test_one_rank_with_a_gpu(self) -> None:
-        self.assertEqual(self.run_mocked("aware device", ["--reproducible"]), {"gpu": 1})
+        cuda = str(BUILD / "tests/cuda/libcuda.so.1")
+        self.assertEqual(self.run_mocked("aware device", ["--reproducible"], cuda), {"gpu": 1})
         self.assertEqual(self.stderr.count("may not be reproducible"), 1)
-        self.assertEqual(self.run_mocked("aware device", ["--assume-host-memory"]), {OURS: 1})
-        self.assertEqual(self.run_mocked("aware", []), {OURS: 1})
-        self.assertEqual(self.run_mocked("device", []), {OURS: 1})
+        self.assertEqual(self.run_mocked("aware device", ["--assume-host-memory"], cuda), {OURS: 1})
+        self.assertEqual(self.run_mocked("aware", [], cuda), {OURS: 1})
+        self.assertEqual(self.run_mocked("device", [], cuda), {OURS: 1})
+        self.assertEqual(self.run_mocked("aware device", []), {OURS: 1})
+
+    @unittest.skipUnless(OPEN_MPI, "this MPI can be asked about Intel's GPUs")
+    def test_a_gpu_that_mpi_cannot_be_asked_about(self) -> None:
+        runtime = str(BUILD / "tests/cuda/libze_loader.so.1")
+        self.assertEqual(self.run_mocked("intel", [], runtime), {"gpu": 1})
+        self.assertEqual(self.run_mocked("intel", []), {OURS: 1})
+
+    def test_device_memory_is_staged(self) -> None:
+        self.run_reported(4, [*EAGER, UNMEASURED, str(BIN / "pmpi_staging")])
+        self.assertEqual(self.ways("alltoallw"), {OURS: 15})
 
     def test_one_host_without_shared_memory(self) -> None:
         self.assertEqual(self.run_mocked("full", TWO_HOSTS), {OURS: 1})
