@@ -14,7 +14,7 @@ install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png PATTE
 install(EXPORT remap-targets NAMESPACE remap:: DESTINATION ${cmake_folder})
 configure_file(packaging/remap-config.cmake.in ${generated}/remap-config.cmake @ONLY)
 write_basic_package_version_file(${generated}/remap-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/remap-config.cmake ${generated}/remap-config-version.cmake
         DESTINATION ${cmake_folder})
 

@@ -29,7 +29,7 @@
 #include <stddef.h>
 
 #define REMAP_VERSION_MAJOR 0
-#define REMAP_VERSION_MINOR 1
+#define REMAP_VERSION_MINOR 2
 #define REMAP_VERSION_PATCH 0
 
 #if defined(__GNUC__)
@@ -64,7 +64,7 @@ REMAP_API int remap_comm_free(remap_comm *wrapper);
 /* The cause of this thread's latest error, valid until its next remap call. Never NULL. */
 REMAP_API const char *remap_error_message(void);
 
-/* The version of the library in use, such as "0.1.0". */
+/* The version of the library in use, such as "0.2.0". */
 REMAP_API const char *remap_version(void);
 
 /* ---- Blocking collectives -------------------------------------------------------------------- */

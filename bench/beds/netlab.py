@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_filter(parser, "--peers", ("tuned", "han", "ucc"))
     add_no_network(parser)
     add_prefix(parser, "ompi5", "Open MPI 5 with UCC")
+    parser.add_argument("--links", type=int, default=1, help="of each host, on Open MPI 4 [1]")
     parser.add_argument("--samples", type=int, default=3, help="timings in each cell [3]")
 
 
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> Iterator[Cell]:
         scenario = f"{shape}{f' on {leaves} leaves' * (leaves > 1)}, {placement}"
         # Hosts are alike and so are leaves, so the limit does not depend on the placement.
         host_of = [rank // slots for rank in range(hosts * slots)]
-        levels = (host_of, PAYLOAD_RATE), ([host % leaves for host in host_of], PAYLOAD_RATE)
+        leaf_of = [host % leaves for host in host_of]
+        levels = (host_of, arguments.links * PAYLOAD_RATE), (leaf_of, PAYLOAD_RATE)
         sizes = sizes_for(arguments, collective, "2M" if collective in WHOLE_BUFFER else "128K")
         cells = [Cell(scenario, collective, n, limit_us(collective, n, 0, *levels)) for n in sizes]
 
@@ -50,7 +52,7 @@ def run(arguments: argparse.Namespace) -> Iterator[Cell]:
         for library, variants in jobs_for(libraries, arguments.peers, ours):
             command = ["timeout", "600", str(ROOT / "bench" / "netlab"), f"-H{hosts}", f"-p{slots}"]
             command += [f"-S{leaves}", f"-P{placement}", f"-r{MEGABITS}mbit", f"-u{MEGABITS}mbit"]
-            command += ["--", *library.options, str(library.bench(arguments)), "-w1", "-b1"]
+            command += [f"-n{arguments.links}", "--", *library.options, str(library.bench(arguments)), "-w1", "-b1"]
             command += ["-n", str(arguments.samples), *bench_options(arguments, cells, variants)]
             environment = {**ENVIRONMENT, "MPIRUN": library.program("mpirun")}
             if arguments.no_network:

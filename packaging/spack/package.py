@@ -13,12 +13,12 @@ except ImportError:  # before Spack 1.0
 class Remap(CMakePackage):  # type: ignore[misc]
     """MPI collectives that are fast wherever the launcher put the ranks."""
 
-    url = f"file://{os.getcwd()}/remap-0.1.0.tar.gz"
+    url = f"file://{os.getcwd()}/remap-0.2.0.tar.gz"
     manual_download = True
 
     license("BSD-3-Clause")
 
-    version("0.1.0")
+    version("0.2.0")
 
     variant("shared", default=True, description="Build a shared library")
     variant("yaml", default=True, description="Read Slurm's topology.yaml")

@@ -139,16 +139,18 @@ int *machine_list_leaves(const struct machine *machine, int first, int end, int 
   return ranks + (end - first);
 }
 
-/* Brings the ranks that share the first one's NIC to the front. */
-static void gather_nic(const struct machine *machine, int *ranks)
+/* In the first rank's host, moves each rank up to the latest before it that shares its NIC. */
+static void group_by_nic(const struct machine *machine, int *ranks)
 {
   const int count = machine_node(machine, machine_node_of(machine, *ranks, LEVEL_HOST)).ranks;
-  for (int i = 1, gathered = 1; i < count; i++) {
+  for (int i = 1; i < count; i++) {
     const int rank = ranks[i];
-    if (machine->nic_of[rank] != machine->nic_of[*ranks])
-      continue;
-    memmove(ranks + gathered + 1, ranks + gathered, (size_t)(i - gathered) * sizeof *ranks);
-    ranks[gathered++] = rank;
+    int place = i;
+    while (place > 0 && machine->nic_of[ranks[place - 1]] != machine->nic_of[rank])
+      place--;
+    place = place ? place : i;
+    memmove(ranks + place + 1, ranks + place, (size_t)(i - place) * sizeof *ranks);
+    ranks[place] = rank;
   }
 }
 
@@ -167,7 +169,7 @@ void machine_list_ranks_from(const struct machine *machine, int first_rank, int 
     ranks = machine_list_leaves(machine, runs[!turn][0], runs[!turn][1], ranks);
   }
   if (machine->nic_of && machine->hosts > 1)
-    gather_nic(machine, ranks - machine->ranks);
+    group_by_nic(machine, ranks - machine->ranks);
 }
 
 bool machine_bound_range(const struct machine *machine, int rank, enum level level, int *first,

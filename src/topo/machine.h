@@ -188,7 +188,7 @@ int *machine_list_leaves(const struct machine *machine, int first, int end, int 
 
 /* Lists the ranks from left to right with, at every node, the child that holds `first_rank` moved
  * to the front. The hosts of an ordered machine go round from there instead, and so keep their
- * neighbours. Those that share its NIC follow it. O(ranks). */
+ * neighbours. Ranks that share a NIC stay together. O(ranks). */
 void machine_list_ranks_from(const struct machine *machine, int first_rank, int *ranks);
 
 /* Such as "n3 package 1 core 12", cut to fit. */

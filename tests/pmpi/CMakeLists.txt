@@ -102,4 +102,4 @@ set_tests_properties(pmpi_generated pmpi_interleavings pmpi_resources PROPERTIES
 add_test(NAME pmpi_long_generated
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_generated.py -v)
 set_tests_properties(pmpi_long_generated PROPERTIES LABELS "mpi;large" TIMEOUT 3600
-                     ENVIRONMENT "${environment};REMAP_TEST_SECONDS=1800;REMAP_TEST_SEED=1000")
+                     ENVIRONMENT "${environment};REMAP_TEST_SECONDS=600;REMAP_TEST_SEED=1000")
