@@ -8,12 +8,13 @@
  *
  * Meaning.  Each collective takes MPI's arguments, with a remap_comm in the communicator's place,
  * and means what it does in MPI, though floating-point sums may round differently from the MPI
- * library's. Callers keep their own ranks. Buffers must be in host memory.
+ * library's. Callers keep their own ranks. Buffers are in host memory or in CUDA's.
  *
  * Errors.  Functions return MPI_SUCCESS or an MPI error class, after calling the error handler of
  * the wrapped communicator. If that handler aborts, the cause is printed first; otherwise
  * remap_error_message() tells it. Creation fails on every rank or on none. An error in a call's
- * arguments is local to the rank that made it.
+ * arguments is local to the rank that made it. Each function or section below says what a failure
+ * leaves behind.
  *
  * Threads.  Under MPI_THREAD_MULTIPLE, threads may use different wrappers at once. Calls on one
  * wrapper and its requests must not overlap, as with MPI's collectives on one communicator.
@@ -47,7 +48,8 @@ extern "C" {
 typedef struct remap_comm_s *remap_comm;
 #define REMAP_COMM_NULL ((remap_comm)0)
 
-/* Wraps `comm`, which must outlive the wrapper. Collective.
+/* Sets *wrapper to a wrapper of `comm`, which must outlive it; or after a failure to
+ * REMAP_COMM_NULL. Collective.
  *
  * Settings come from `info` (key remap_map_by), else the environment (REMAP_MAP_BY), else the
  * site's etc/remap.conf, and must be the same on every rank. Collectives on a wrapped
@@ -58,7 +60,8 @@ typedef struct remap_comm_s *remap_comm;
 REMAP_API int remap_comm_create(MPI_Comm comm, MPI_Info info, remap_comm *wrapper);
 
 /* Frees the wrapper and all that it handed out, and sets it to REMAP_COMM_NULL. Collective.
- * Its requests must have been completed and, if persistent, freed. */
+ * Its requests must have been completed and, if persistent, freed; if not, it fails and the wrapper
+ * stays as it was. If only its report or its rules cannot be written, it is freed all the same. */
 REMAP_API int remap_comm_free(remap_comm *wrapper);
 
 /* The cause of this thread's latest error, valid until its next remap call. Never NULL. */
@@ -67,7 +70,11 @@ REMAP_API const char *remap_error_message(void);
 /* The version of the library in use, such as "0.2.0". */
 REMAP_API const char *remap_version(void);
 
-/* ---- Blocking collectives -------------------------------------------------------------------- */
+/* ---- Blocking collectives ---------------------------------------------------------------------
+ *
+ * Each returns once this rank's result is in its receive buffer. A call that is refused for its
+ * arguments has sent and written nothing, and the rank may make it again. After any other failure
+ * the receive buffer is undefined, and the wrapper is fit only to be freed. */
 
 REMAP_API int remap_barrier(remap_comm comm);
 REMAP_API int remap_bcast(void *buffer, int count, MPI_Datatype datatype, int root,
@@ -167,6 +174,8 @@ REMAP_API int remap_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[
  * advance inside plain MPI calls on Open MPI, and on MPICH from 4.3 without MPI_THREAD_MULTIPLE.
  * Elsewhere they do NOT: wait for your own messages with remap_waitall(). There, a blocking
  * "native" collective counts as a plain MPI call until its wrapper has made a request.
+ *
+ * Each sets *request; or after a failure, which has sent nothing, REMAP_REQUEST_NULL.
  *
  * A user-defined op must not be freed while a request uses it, nor the arrays of counts,
  * displacements or types of a persistent one changed. */
@@ -279,23 +288,28 @@ REMAP_API int remap_alltoallw_init(const void *sendbuf, const int sendcounts[], 
                                    const MPI_Datatype recvtypes[], remap_comm comm, MPI_Info info,
                                    remap_request *request);
 
-/* Starts an inactive persistent request. */
+/* Starts an inactive persistent request. After a failure the request is as it was. */
 REMAP_API int remap_start(remap_request *request);
 
 /* Completion frees a nonblocking request and sets it to REMAP_REQUEST_NULL; a persistent one
- * becomes inactive. Null and inactive requests count as complete. */
+ * becomes inactive. Null and inactive requests count as complete, and remap_test() sets *done to 1
+ * or 0. A request that fails is complete too, with its receive buffer undefined. */
 REMAP_API int remap_test(remap_request *request, int *done);
 REMAP_API int remap_wait(remap_request *request);
 
 /* Waits for remap's requests and MPI's together, advancing both. Either count may be 0, and
- * `mpi_statuses` may be MPI_STATUSES_IGNORE. */
+ * `mpi_statuses` may be MPI_STATUSES_IGNORE. It waits for all even if some fail, and returns the
+ * first error. */
 REMAP_API int remap_waitall(int count, remap_request requests[], int mpi_count,
                             MPI_Request mpi_requests[], MPI_Status *mpi_statuses);
 
-/* Frees an inactive persistent request and sets it to REMAP_REQUEST_NULL. */
+/* Frees an inactive persistent request and sets it to REMAP_REQUEST_NULL. Any other is refused, and
+ * stays as it was. */
 REMAP_API int remap_request_free(remap_request *request);
 
-/* ---- The machine (all local) ----------------------------------------------------------------- */
+/* ---- The machine ------------------------------------------------------------------------------
+ *
+ * All are local. They fail on a wrapped intercommunicator, and a failure writes nothing. */
 
 /* Fills distances[a * size + b] for every pair of ranks: symmetric, 0 only from a rank to itself,
  * and larger across slower links. These are the distances that the mappers minimise. */
@@ -307,7 +321,7 @@ REMAP_API int remap_comm_get_place(remap_comm comm, int rank, size_t size, char 
 /* Sets *described to 1 if settings describe the machine in place of the real one, else 0. */
 REMAP_API int remap_comm_is_described(remap_comm comm, int *described);
 
-/* The levels at which this job's ranks are apart, numbered from the innermost. */
+/* Sets *count to the levels at which this job's ranks are apart. Level 0 is the innermost. */
 REMAP_API int remap_comm_get_level_count(remap_comm comm, int *count);
 
 /* A level's name ("core", "l2cache", "l3cache", "numa", "package", "host", "switch", "switch2",
@@ -321,7 +335,8 @@ REMAP_API int remap_comm_get_level(remap_comm comm, int level, const char **name
  * `algorithm` is written as in the settings: "ring", "knomial:radix=8". `root` is ignored where
  * the collective has none. Otherwise it fills position 0, except in the algorithms that keep every
  * rank at its own position ("linear", "linear-sync", "ordered"). The order is the one that a call
- * of 1 MiB would use. Both calls are collective, since they may run a mapper. */
+ * of 1 MiB would use. Both calls are collective, since they may run a mapper. A failure writes
+ * nothing, and the wrapper stays usable. */
 
 /* Fills order[position] with the rank at that position. */
 REMAP_API int remap_comm_get_order(remap_comm comm, const char *collective, const char *algorithm,
@@ -343,7 +358,8 @@ REMAP_API int remap_comm_get_reordered(remap_comm comm, const char *collective,
  * distribute it after this call, or send it from rank v of the old communicator to rank v of the
  * new. Processes left over by a smaller grid or graph get MPI_COMM_NULL, and may be any of them.
  *
- * The four *_create calls are collective, and fail on every rank or on none. */
+ * The four *_create calls are collective, and fail on every rank or on none. A failure leaves no
+ * new communicator, and the wrapper stays usable. */
 
 /* `weights` says, for each dimension, how much neighbours along it exchange; NULL makes all
  * equal. */
@@ -361,7 +377,8 @@ REMAP_API int remap_dist_graph_create_adjacent(remap_comm comm, int indegree, co
                                                MPI_Info info, int reorder, MPI_Comm *graph);
 
 /* The calling process's new rank, or MPI_UNDEFINED. Local: every rank computes the same order by
- * itself, without Scotch, so it may differ from that of the calls above. */
+ * itself, without Scotch, so it may differ from that of the calls above. After a failure *newrank
+ * is undefined. */
 REMAP_API int remap_cart_map(remap_comm comm, int ndims, const int dims[], const int periods[],
                              const double weights[], int *newrank);
 REMAP_API int remap_graph_map(remap_comm comm, int nnodes, const int index[], const int edges[],
@@ -378,7 +395,8 @@ typedef struct remap_explanation {
 } remap_explanation;
 
 /* Tells what a blocking call would run. `count` is the call's count, or one rank's block where
- * each has one; `op` and `root` are ignored where the collective has none. Collective. */
+ * each has one; `op` and `root` are ignored where the collective has none. Collective. After a
+ * failure *explanation is undefined, and the wrapper stays usable. */
 REMAP_API int remap_comm_explain(remap_comm comm, const char *collective, MPI_Count count,
                                  MPI_Datatype datatype, MPI_Op op, int root,
                                  remap_explanation *explanation);
@@ -396,7 +414,7 @@ typedef enum remap_counter {
   REMAP_COUNTER_TRIALS         /* calls that were timed to choose a route; the same on all ranks */
 } remap_counter;
 
-/* Reads one of this rank's counters. Local. */
+/* Sets *value to one of this rank's counters. Local. A failure writes nothing. */
 REMAP_API int remap_comm_get_counter(remap_comm comm, remap_counter counter, long long *value);
 
 /* The name of the index-th collective, or of a collective's index-th algorithm: a constant string,

@@ -6,7 +6,7 @@
 #include "remap/graph/graph.h"
 
 /* Programs choose a GPU by `rank % count`, by their rank within the host, or by the launcher's
- * local rank. This mends the order until each host's GPUs are as evenly used in all three ways as
+ * local rank. It mends the order until each host's GPUs are as evenly used in all three ways as
  * they were, and then keeps each process's GPU as near as it was, where that costs little. */
 int order_fit_gpus(const struct machine *machine, const struct graph *graph, const uint64_t *kinds,
                    int *order);
