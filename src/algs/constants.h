@@ -143,6 +143,7 @@ enum {
   CALLS_PER_TRIAL = 200,
   LOOKS_THAT_SPREAD = 5
 };
+#define CLOSE_STREAM 1.2    /* times the predicted time of the model's choice */
 #define CLEAR_LOSS 2.0      /* times the leader's time, in a single try */
 #define COLD_SECONDS 10e-6  /* and so much more */
 #define YARDSTICK_NOISE 0.1 /* of its time */

@@ -45,6 +45,12 @@ static void enter_for_scenario(const struct shortlist *list, int class_index,
   enter(contest, spec);
 }
 
+static double predict(const struct shortlist *list, int class_index, const struct variant *variant)
+{
+  return selection_segmentation(&list->selector, shortlist_summary(list, variant), class_index)
+      .seconds;
+}
+
 static int enter_ours(struct shortlist *list, int class_index, const struct variant *chosen,
                       struct contest *contest)
 {
@@ -60,14 +66,18 @@ static int enter_ours(struct shortlist *list, int class_index, const struct vari
     if (best)
       enter_for_scenario(list, class_index, plausible_scenarios[scenario], best, contest);
   }
-  /* Other networks change little inside a host, so there the plainest algorithm gets a turn. */
+  /* Other networks change little inside a host, so there the plainest algorithm gets a turn. So
+   * does a stream that comes close, since the model knows their times least well. */
   const int rows = contest->is_thorough ? INT_MAX : list->selector.machine->hosts == 1;
-  for (int row = 0; row < rows && algorithm_at(chosen->collective, row); row++) {
+  const double close = CLOSE_STREAM * predict(list, class_index, chosen);
+  const struct algorithm *algorithm = NULL;
+  for (int row = 0; (algorithm = algorithm_at(chosen->collective, row)); row++) {
+    if (row >= rows && !(algorithm->traits & STREAM))
+      continue;
     for (int i = 0; i < list->count; i++)
-      allowed[i] = list->candidates[i].algorithm == algorithm_at(chosen->collective, row) &&
-                   (alike[i] || !keeps_bits);
+      allowed[i] = list->candidates[i].algorithm == algorithm && (alike[i] || !keeps_bits);
     TRY(shortlist_pick_among(list, class_index, plausible_scenarios[0], allowed, &best));
-    if (best)
+    if (best && (row < rows || predict(list, class_index, best) <= close))
       enter(contest, spec_of_variant(best));
   }
   return 0;

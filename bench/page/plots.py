@@ -1,19 +1,12 @@
-#!/usr/bin/env python3
-"""Draws the plots of performance.md from that page's tables."""
+"""Bar charts for the performance page, as SVG."""
 
 from html import escape
-from pathlib import Path
 
-FOLDER = Path(__file__).parent
+from beds.programs import ROOT
+
+FOLDER = ROOT / "docs" / "figures"
 COLOURS = ("#0072b2", "#8c8c8c", "#e69f00", "#009e73")
 WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 720, 210, 60, 58, 12, 10
-
-
-def table(head: str) -> list[list[str]]:
-    """The rows of the table whose header starts with `head`."""
-    page = (FOLDER.parent / "performance.md").read_text(encoding="utf-8")
-    lines = page[page.index(head) :].split("\n\n")[0].splitlines()[2:]
-    return [[cell.strip() for cell in line[1:-1].split("|")] for line in lines]
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -51,30 +44,3 @@ def draw(name: str, title: str, series: list[str], rows: list[list[str]], mark: 
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n",
         encoding="utf-8",
     )
-
-
-def main() -> None:
-    rows = table("| Program | Launch | Native, s")
-    draw(
-        "applications",
-        "netlab: seconds in the main loop (lower is better)",
-        ["Placed", "Native"],
-        [[f"{row[0]}, {row[1]}", row[4], row[2]] for row in rows],
-    )
-    draw(
-        "netlab",
-        "netlab: milliseconds for an allreduce of 2 MiB (lower is better)",
-        ["remap", "tuned", "HAN", "UCC"],
-        [[f"{row[0]}, {row[1]}", *row[3:7]] for row in table("| Hosts x ranks")],
-    )
-    draw(
-        "simgrid",
-        "SimGrid, 256 ranks: remap's mean time over the best peer's (lower is better)",
-        ["Block", "Round-robin", "Scattered"],
-        [[row[0], *row[2:7:2]] for row in table("| Collective | Sizes | Block")],
-        mark=1,
-    )
-
-
-if __name__ == "__main__":
-    main()

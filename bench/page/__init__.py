@@ -1,0 +1,1 @@
+"""The parts of docs/performance.md that bench/figures writes."""
