@@ -170,7 +170,7 @@ REMAP_API int remap_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[
  * MPI_TAG_UB / 16 of them. Ranks make a wrapper's requests in the same order, and may complete them
  * in any order. Persistent ones may also be started in any order, except on an intercommunicator.
  *
- * Requests advance inside every remap collective, start, test and wait, on any wrapper. They also
+ * Requests advance inside every blocking collective, test and wait, on any wrapper. They also
  * advance inside plain MPI calls on Open MPI, and on MPICH from 4.3 without MPI_THREAD_MULTIPLE.
  * Elsewhere they do NOT: wait for your own messages with remap_waitall(). There, a blocking
  * "native" collective counts as a plain MPI call until its wrapper has made a request.

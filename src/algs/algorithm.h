@@ -37,8 +37,9 @@ enum {
   BY_TIER = 128,
   /* `auto` weighs it only where hosts have several NICs. */
   FOR_NICS = 256,
-  /* `auto` weighs it only on one host, since it would bring some bytes into a host twice. */
-  FOR_ONE_HOST = 512
+  /* Some bytes travel twice. Across hosts, `auto` weighs it only if it may not reorder the ranks.
+   */
+  REPEATS = 512
 };
 
 struct algorithm {

@@ -132,6 +132,14 @@ static int append_advice(const struct report_program *program, struct text_buffe
 
 static int append_other_hosts(const struct report_program *program, struct text_buffer *out)
 {
+  bool gains = !program->elsewhere[0].hosts;
+  for (int i = 0; i < TRIED_HOST_COUNTS; i++)
+    gains |= program->elsewhere[i].hosts && lround(100 * program->elsewhere[i].cut) > 0;
+  if (!gains)
+    return text_append(out,
+                       "This run had one host. On %d that are filled in rank order, placing would "
+                       "not cut the bytes between them. ",
+                       program->elsewhere[0].hosts);
   for (int i = 0; i < TRIED_HOST_COUNTS && program->elsewhere[i].hosts; i++)
     TRY(text_append(out,
                     i ? ", and on %d by %ld%%"

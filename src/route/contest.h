@@ -43,8 +43,8 @@ struct contest *contest_create(void);
 
 enum native_role { NATIVE_ABSENT, NATIVE_YARDSTICK, NATIVE_CONTENDS, NATIVE_PREFERRED };
 
-/* Enters the model's choice, the MPI library, and the best in other scenarios; under
- * ADAPT_THOROUGHLY also the best of each algorithm. After a failure it has no contenders. */
+/* Enters the model's choice, the MPI library, the best in other scenarios, and the best of some
+ * algorithms: all under ADAPT_THOROUGHLY. After a failure it has no contenders. */
 int contest_enter(struct shortlist *list, int class_index, const struct variant *chosen,
                   enum native_role native, struct contest *contest);
 

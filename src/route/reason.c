@@ -6,8 +6,8 @@ static const struct {
     [REASON_ASKED] = {"asked", "A setting or a rule asks for the MPI library's own."},
     [REASON_MEASURED] = {"measured",
                          "The MPI library was being timed, or had proved to be as fast as remap."},
-    [REASON_NO_GAIN] =
-        {"no-gain", "On so short a nonblocking call, remap cannot gain what its request costs."},
+    [REASON_NO_GAIN] = {"no-gain",
+                        "remap could not be sure to gain what the request of such a call costs."},
     [REASON_INTERCOMM] = {"intercommunicator", "Intercommunicators are left to the MPI library."},
     [REASON_WARMING_UP] = {"warming-up",
                            "The communicator had not yet had enough calls or bytes to "

@@ -90,7 +90,9 @@ const struct command run_command = {
         "Preloads libremap-pmpi and runs the program. Put it after the launcher, so that\n"
         "every rank goes through it. --report tells what happened; --observe changes\n"
         "nothing, and tells what remap would gain. --record notes who sends how much to\n"
-        "whom, and --place numbers the ranks of a later run to suit that.\n",
+        "whom, and --place numbers the ranks of a later run to suit that;\n"
+        "--record-after leaves the start-up out. --assume-portable gives remap the calls\n"
+        "that are otherwise left to the MPI library for safety.\n",
     .examples = "  mpirun -n 64 remap run ./app input.txt\n"
                 "  mpirun -n 64 remap run --record app.mtx ./app short.in\n"
                 "  mpirun -n 64 remap run --place app.mtx ./app long.in\n"
