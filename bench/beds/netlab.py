@@ -52,7 +52,14 @@ def run(arguments: argparse.Namespace) -> Iterator[Cell]:
         for library, variants in jobs_for(libraries, arguments.peers, ours):
             command = ["timeout", "600", str(ROOT / "bench" / "netlab"), f"-H{hosts}", f"-p{slots}"]
             command += [f"-S{leaves}", f"-P{placement}", f"-r{MEGABITS}mbit", f"-u{MEGABITS}mbit"]
-            command += [f"-n{arguments.links}", "--", *library.options, str(library.bench(arguments)), "-w1", "-b1"]
+            command += [
+                f"-n{arguments.links}",
+                "--",
+                *library.options,
+                str(library.bench(arguments)),
+                "-w1",
+                "-b1",
+            ]
             command += ["-n", str(arguments.samples), *bench_options(arguments, cells, variants)]
             environment = {**ENVIRONMENT, "MPIRUN": library.program("mpirun")}
             if arguments.no_network:

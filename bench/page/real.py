@@ -75,13 +75,19 @@ def sources_of_the_gain(_: argparse.Namespace) -> str:
     }
     flags = "--shapes 4x4 --placements node --peers none --variants"
     (cell,) = run_bed(netlab, flags, ",".join(variants))
-    return markdown("What runs|ms", [[text, time_of(cell, x, 1000)] for x, text in variants.items()])
+    return markdown(
+        "What runs|ms", [[text, time_of(cell, x, 1000)] for x, text in variants.items()]
+    )
 
 
 def two_links(_: argparse.Namespace) -> str:
     flags = "--shapes 4x4 --placements slot --collectives bcast --variants auto --peers tuned"
     rows = [
-        [str(links), number(cell.limit_us, 1000), *(time_of(cell, x, 1000) for x in ("auto", "tuned"))]
+        [
+            str(links),
+            number(cell.limit_us, 1000),
+            *(time_of(cell, x, 1000) for x in ("auto", "tuned")),
+        ]
         for links in (1, 2)
         for cell in run_bed(netlab, flags, "--links", links)
     ]

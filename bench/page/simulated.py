@@ -89,7 +89,12 @@ def several_nics(_: argparse.Namespace) -> str:
     for cell in others:
         cell.scenario += ", root 5"
     rows = [
-        [x.scenario, f"{x.collective}, {format_size(x.size)}", number(x.limit_us), time_of(x, "auto")]
+        [
+            x.scenario,
+            f"{x.collective}, {format_size(x.size)}",
+            number(x.limit_us),
+            time_of(x, "auto"),
+        ]
         for x in cells + others
     ]
     return markdown("Hosts x ranks|Call|Limit|remap", rows, labels=2)
@@ -100,7 +105,10 @@ def uneven_exchanges(_: argparse.Namespace) -> str:
     cells = run_bed(
         nics, common, "--shapes 4x32x1 --sizes 8,64,256,2K --blocks uneven --peers ompi,mpich"
     )
-    rows = [["4 x 32", format_size(x.size), time_of(x, "auto"), number(x.best_peer_time())] for x in cells]
+    rows = [
+        ["4 x 32", format_size(x.size), time_of(x, "auto"), number(x.best_peer_time())]
+        for x in cells
+    ]
     (cell,) = run_bed(nics, common, "--shapes 8x64x1 --sizes 8 --blocks uneven,skewed")
     rows.append(["8 x 64", "8, and one of 64K", time_of(cell, "auto"), "not simulated"])
     return markdown("Hosts x ranks|Bytes of a block|remap|Best peer", rows, labels=2)

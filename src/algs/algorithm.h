@@ -37,9 +37,8 @@ enum {
   BY_TIER = 128,
   /* `auto` weighs it only where hosts have several NICs. */
   FOR_NICS = 256,
-  /* Some bytes travel twice. Across hosts, `auto` weighs it only if it may not reorder the ranks.
-   */
-  REPEATS = 512
+  /* Some bytes travel twice. Across hosts, `auto` weighs it only where it may not reorder. */
+  RESENDS = 512
 };
 
 struct algorithm {

@@ -57,7 +57,7 @@ static int list_variants(const struct selector *selector, const struct algorithm
   const bool has_nics = hosts > 1 && selector->machine->nic_of;
   const bool streams = (has_nics || hosts >= STREAM_HOSTS_LEAST) && hosts <= STREAM_HOSTS_MOST;
   const unsigned left_out = ON_REQUEST | (streams ? 0 : STREAM) | (has_nics ? 0 : FOR_NICS) |
-                            (hosts > 1 && mapper_computes(selector->policy->mapper) ? REPEATS : 0);
+                            (hosts > 1 && mapper_computes(selector->policy->mapper) ? RESENDS : 0);
   int count = 0;
   for (int row = 0; (algorithm = algorithm_at(key->collective, row)); row++) {
     struct variant variant;

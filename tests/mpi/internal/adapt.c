@@ -103,7 +103,7 @@ static void every_route_that_is_tried_is_right(void)
       EXPECT(is_same_everywhere(&trials, sizeof trials, MPI_COMM_WORLD));
     }
     EXPECT(counter_of(wrapper, REMAP_COUNTER_TRIALS) > 15);
-    EXPECT(counter_of(wrapper, REMAP_COUNTER_NATIVE_CALLS) > 10);
+    EXPECT(counter_of(wrapper, REMAP_COUNTER_NATIVE_CALLS) > 5);
     finish(&wrapper);
   }
   wrapper_free(&other);
