@@ -18,8 +18,10 @@ def run_bed(bed: ModuleType, *words: object) -> list[Cell]:
     """As `bench/compare BED WORDS` would. A word may be several, with blanks between."""
     parser = argparse.ArgumentParser()
     bed.add_arguments(parser)
-    line = [part for word in words for part in (word.split() if isinstance(word, str) else [word])]
-    cells: list[Cell] = list(bed.run(parser.parse_args([str(word) for word in line])))
+    line = [
+        part for word in words for part in (word.split() if isinstance(word, str) else [str(word)])
+    ]
+    cells: list[Cell] = list(bed.run(parser.parse_args(line)))
     if any(timing.fault == "wrong" for cell in cells for timing in cell.ours.values()):
         raise BedError(f"remap gave a wrong result in {bed.__name__}")
     return cells

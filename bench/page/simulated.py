@@ -77,7 +77,7 @@ def real_allocations(arguments: argparse.Namespace) -> str:
     rows = []
     for name, group in grouped(cells, lambda cell: cell.collective).items():
         ratios = [value for cell in group if (value := over_limit(cell))]
-        spread = [number(pick(ratios)) for pick in (min, median, max)]
+        spread = map(number, (min(ratios), median(ratios), max(ratios)))
         rows.append([name, f"{len(ratios)} of {len(group)}", *spread])
     return markdown("Collective|Jobs simulated|Least|Median|Most", rows)
 

@@ -14,7 +14,7 @@ FLAGS = ["--warm-up-calls=0", *TWO_HOSTS, "--shared-memory=off"]
 
 
 class Adapt(Job):
-    def measured(self, collective: str) -> Any:
+    def measured(self, collective: str) -> dict[str, Any]:
         (row,) = (row for row in self.report["measured"] if row["collective"] == collective)
         return row
 

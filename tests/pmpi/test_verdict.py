@@ -17,7 +17,7 @@ OWN_ARGUMENT = ["sh", "-c", 'exec "$@" "rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"'
 
 class Verdict(Job):
     @property
-    def program(self) -> Any:
+    def program(self) -> dict[str, Any]:
         return self.report["program"]
 
     def kill(self, *steps: str) -> None:
