@@ -16,7 +16,7 @@ FLAGS = ["--warm-up-calls=0", *TWO_HOSTS, "--shared-memory=off"]
 class Adapt(Job):
     def measured(self, collective: str) -> dict[str, Any]:
         (row,) = (row for row in self.report["measured"] if row["collective"] == collective)
-        return row
+        return dict(row)
 
     def native_calls(self, collective: str) -> int:
         rows = [row for row in self.report["collectives"] if row["collective"] == collective]

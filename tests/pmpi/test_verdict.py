@@ -18,7 +18,7 @@ OWN_ARGUMENT = ["sh", "-c", 'exec "$@" "rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"'
 class Verdict(Job):
     @property
     def program(self) -> dict[str, Any]:
-        return self.report["program"]
+        return dict(self.report["program"])
 
     def kill(self, *steps: str) -> None:
         command = [REMAP, "run", *BOTH, "--report=report.json", PHASES, *steps]
