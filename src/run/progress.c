@@ -153,8 +153,11 @@ int progress_drive_mpi_if_due(struct endpoint *endpoint)
   endpoint->calls_until_due = same_tick ? CALLS_PER_READING : 1;
   if (same_tick && ++endpoint->readings % READINGS_PER_PROBE)
     return 0;
+  TRY(p2p_drive(endpoint));
+  /* Among many unexpected messages that outlasts a tick, and would be due again at once. */
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
   endpoint->driven_at = now.tv_nsec;
-  return p2p_drive(endpoint);
+  return 0;
 }
 
 int progress_run(struct operation *operation)

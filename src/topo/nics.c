@@ -20,7 +20,8 @@ static int count_found(const struct machine *machine, int host)
 
 int machine_nic_count(const struct machine *machine, int host)
 {
-  return machine->links_per_host ? machine->links_per_host : GREATER(count_found(machine, host), 1);
+  const int count = machine->links_per_host ? machine->links_per_host : count_found(machine, host);
+  return GREATER(count, 1);
 }
 
 /* NULL unless those that were found are the ones that count. */

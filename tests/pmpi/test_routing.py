@@ -84,7 +84,8 @@ class Routing(Job):
         for prefix in (), (REMAP, "run"):
             self.expect_success(self.launch(2, [*prefix, PROGRAM, "root_runs_ahead"]))
             grown += map(int, re.findall(r"grew by (\d+) MiB", self.stdout))
-        self.assertLessEqual(grown[1], 1.25 * grown[0] + 16)
+        if HAS_HOOK and not OPEN_MPI:  # the others hold no root back, and grow as chance has it
+            self.assertLessEqual(grown[1], 1.25 * grown[0] + 16)
 
     @unittest.skipIf(SANITIZED or not OPEN_MPI, "spawning leaks, or this MPI cannot do it")
     def test_a_process_of_another_job(self) -> None:
