@@ -22,7 +22,7 @@ static const char unseen[] = "This report does not see point-to-point, one-sided
 
 static struct word word_of_algorithm(const struct report_row *row)
 {
-  struct word word;
+  struct word word = {0};
   if (row->variant.algorithm)
     variant_format(&row->variant, sizeof word.text, word.text);
   else

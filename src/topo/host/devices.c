@@ -118,7 +118,7 @@ static void locate_device(hwloc_topology_t topology, hwloc_obj_t pci, int cpus,
 int hardware_copy_devices(hwloc_topology_t topology, struct hardware *hardware)
 {
   for (enum device_kind kind = 0; kind < DEVICE_KINDS; kind++) {
-    hwloc_obj_t found[HARDWARE_MAX_DEVICES];
+    hwloc_obj_t found[HARDWARE_MAX_DEVICES] = {0};
     const int count = list_devices(topology, kind, found);
     ALLOCATE(hardware->devices[kind], count);
     hardware->device_count[kind] = count;
