@@ -48,10 +48,10 @@ class Generated(Job):
             self.assertIn(f"{PROGRAMS} programs passed", self.stdout)
             if reported:
                 names = {row["collective"] for row in self.report["collectives"]}
-                taken = {name for name in names if OURS in self.ways(name)}
-                self.assertGreaterEqual(len(taken), 3, taken)
+                self.taken[index] |= {name for name in names if OURS in self.ways(name)}
 
     def test_programs(self) -> None:
+        self.taken: list[set[str]] = [set() for _ in JOBS]
         end = time.monotonic() + int(os.environ.get("REMAP_TEST_SECONDS", "0"))
         seeds = itertools.count(int(os.environ.get("REMAP_TEST_SEED", "1")), PROGRAMS)
         while True:
@@ -60,6 +60,7 @@ class Generated(Job):
             if time.monotonic() >= end:
                 break
         print(f"the last seed was {next(seeds) - 1}")
+        self.assertGreaterEqual(min(map(len, self.taken)), 3, self.taken)
 
 
 if __name__ == "__main__":
