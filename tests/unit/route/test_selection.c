@@ -178,7 +178,8 @@ static void a_formatted_variant_selects_itself_alone(void **state)
   (void)state;
   AUTO(machine_destroy) struct machine machine = test_machine_regular(1, 2, 2, 0);
   for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-    struct selector selector = {.machine = &machine, .key.collective = collective};
+    struct selector selector = {
+        .policy = &(struct policy){0}, .machine = &machine, .key.collective = collective};
     struct variant all[CANDIDATES_MAX], chosen[CANDIDATES_MAX];
     bool fell_back = true;
     const int count = selection_list(&selector, all, &fell_back);
