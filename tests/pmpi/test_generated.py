@@ -17,7 +17,7 @@ SHORT = "--warm-up-calls=20"
 THREE_HOSTS = ["--hosts=3", "--map-by=random:1", "--topology=pack:2 core:2 pu:1"]
 
 # Open MPI itself may give two pending MPI_Comm_idup calls one context, or one of them two, if the
-# ranks have been in different communicators (open-mpi/ompi issue 2025).
+# ranks have been in different communicators. It does so without remap too.
 WORLD_ONLY = "--kinds=idups,collective,nonblocking,complete,message,late"
 BEARABLE = ["--without=idups"] if OPEN_MPI else []
 
