@@ -38,7 +38,11 @@ enum {
   /* `auto` weighs it only where hosts have several NICs. */
   FOR_NICS = 256,
   /* Some bytes travel twice. Across hosts, `auto` weighs it only where it may not reorder. */
-  RESENDS = 512
+  RESENDS = 512,
+  /* It has a message for each pair of hosts, and each of a host's ranks sends its share. */
+  HOST_PAIRS = 1024,
+  /* All ranks of a host send what one could, to save a step inside it. */
+  REDUNDANT = 2048
 };
 
 struct algorithm {

@@ -14,6 +14,8 @@
 #define SCATTERS (FOR(SCATTER) | FOR(SCATTERV))
 #define ALLTOALLS (FOR(ALLTOALL) | FOR(ALLTOALLV) | FOR(ALLTOALLW))
 #define SCANS (FOR(SCAN) | FOR(EXSCAN))
+#define ALL_BY_TIER (KEEPS_ORDER | BY_TIER | REDUNDANT)
+#define BY_HOSTS (HOST_PAIRS | FIXED_FANOUT)
 #define NIC_STAR (FOR_NICS | STAR | FIXED_FANOUT)
 #define CANONICAL (KEEPS_ORDER | FIXED_TREE)
 
@@ -45,7 +47,7 @@ static const struct algorithm catalogue[] = {
   {FOR(ALLREDUCE), "multilevel-lanes",    above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_IN_HOSTS,   shapes},
   {FOR(ALLREDUCE), "multilevel-leaders",  above_hosts_allreduce, FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
   {FOR(ALLREDUCE), "multilevel-tree",     short_allreduce,       FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
-  {FOR(ALLREDUCE), "multilevel-exchange", exchange_allreduce,    FORWARDS,       PATTERN_SHAPED,    KEEPS_ORDER | BY_TIER, CUT_NOWHERE,    shapes},
+  {FOR(ALLREDUCE), "multilevel-exchange", exchange_allreduce,    FORWARDS,       PATTERN_SHAPED,    ALL_BY_TIER,           CUT_NOWHERE,    shapes},
   {FOR(ALLREDUCE), "multilevel-ring",     multilevel_ring,       THERE_AND_BACK, PATTERN_SHAPED,    STREAM,                CUT_IN_HOSTS,   rings},
 
   {FOR(BCAST), "binomial",                   knomial_bcast,          FORWARDS, PATTERN_KNOMIAL,  FIXED_FANOUT,          CUT_UNUSED,    two},
@@ -108,7 +110,7 @@ static const struct algorithm catalogue[] = {
 
   {ALLTOALLS, "pairwise",   pairwise_alltoall,   FORWARDS, PATTERN_SHAPED, 0,            CUT_UNUSED,   windows},
   {ALLTOALLS, "bruck",      bruck_alltoall,      FORWARDS, PATTERN_POWERS, 0,            CUT_UNUSED,   digits},
-  {ALLTOALLS, "host",       aggregated_alltoall, FORWARDS, PATTERN_SHAPED, FIXED_FANOUT, CUT_NOWHERE,  hosts_only},
+  {ALLTOALLS, "host",       aggregated_alltoall, FORWARDS, PATTERN_SHAPED, BY_HOSTS,     CUT_NOWHERE,  hosts_only},
   {ALLTOALLS, "multilevel", multilevel_alltoall, FORWARDS, PATTERN_SHAPED, 0,            CUT_BY_OWNER, exchanges},
 
   {SCANS, "recursive-doubling", doubling_scan,   FORWARDS, PATTERN_GIVEN, CANONICAL | FEW_PEERS,      CUT_UNUSED,  NULL},

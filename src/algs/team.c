@@ -69,10 +69,8 @@ bool team_is_viable(const struct team *team)
   const struct hierarchy *hierarchy = &team->hierarchy;
   if (team->variant.algorithm->cutting == CUT_UNUSED)
     return true;
-  /* An alltoall by hosts has a message for each pair of them, and each of a host's ranks sends its
-   * share. */
   const long long hosts = hierarchy->tiers[hierarchy->hosts].groups;
-  const bool pairs = team->variant.algorithm->describe == aggregated_alltoall;
+  const bool pairs = team->variant.algorithm->traits & HOST_PAIRS;
   /* A ring has a block for each chunk of each host. */
   if (team->variant.algorithm->traits & STREAM && hosts * hierarchy->chunks > CHUNKS_MOST)
     return false;

@@ -38,8 +38,8 @@ static ALWAYS_INLINE struct task *memo_find(remap_comm comm, const struct call *
       (output->varies ? !task_has_blocks(task, *call)
                       : buffers_overlap(input->buffer, task->memo.bytes[SEND_SIDE], output->buffer,
                                         task->memo.bytes[RECEIVE_SIDE])) ||
-      (task->contest && task->contest->calls_left <= 0) || device_holds(input->buffer) ||
-      device_holds(output->buffer) ||
+      (task->contest && task->contest->calls_left <= 0) ||
+      device_holds_either(input->buffer, output->buffer) ||
       (task->kind == TASK_OPERATION && !workspace_resume(&task->working)))
     return NULL;
   struct buffer *buffers = task->operation.buffers;

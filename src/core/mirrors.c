@@ -23,9 +23,7 @@ static int extend_bounds(const struct operand *operand, struct bounds *bounds)
     bounds->low = LESSER(bounds->low, (uintptr_t)first);
     bounds->high = GREATER(bounds->high, (uintptr_t)last + 1);
     if (!bounds->on_device && (!asked++ || operand->side.types))
-      bounds->on_device = device_claims(first)                       ? first
-                          : !part.type->dense && device_claims(last) ? last
-                                                                     : NULL;
+      bounds->on_device = device_claims(first, part.type->dense ? NULL : last);
   }
   return 0;
 }

@@ -54,7 +54,7 @@ static int list_variants(const struct selector *selector, const struct algorithm
   const struct selection_key *key = &selector->key;
   const struct algorithm *algorithm = NULL;
   const int hosts = selector->machine->hosts;
-  const bool has_nics = hosts > 1 && selector->machine->nic_of;
+  const bool has_nics = machine_has_several_nics(selector->machine);
   const bool streams = (has_nics || hosts >= STREAM_HOSTS_LEAST) && hosts <= STREAM_HOSTS_MOST;
   const unsigned left_out = ON_REQUEST | (streams ? 0 : STREAM) | (has_nics ? 0 : FOR_NICS) |
                             (hosts > 1 && mapper_computes(selector->policy->mapper) ? RESENDS : 0);

@@ -301,7 +301,7 @@ static int find_safest(const struct shortlist *list, int class_index)
   return GREATER(candidate_of(safest), 0);
 }
 
-int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
+static int pick_fastest(struct shortlist *list, int class_index, const struct variant **best)
 {
   const struct selector *selector = &list->selector;
   const struct machine *machine = selector->machine;
@@ -314,4 +314,23 @@ int shortlist_pick(struct shortlist *list, int class_index, const struct variant
     TRY(screen(list));
   shortlist_allow_alike(list, &list->candidates[find_safest(list, class_index)], allowed);
   return shortlist_pick_among(list, class_index, (struct scenario){0}, allowed, best);
+}
+
+/* A request's latency hides behind the program's work, but its messages compete with the program's,
+ * and no trial shows that. It keeps the grouping, since it may later follow a contest. */
+int shortlist_pick(struct shortlist *list, int class_index, const struct variant **best)
+{
+  const struct selector *selector = &list->selector;
+  const struct variant *frugal = NULL;
+  bool allowed[CANDIDATES_MAX];
+  TRY(pick_fastest(list, class_index, best));
+  if (!*best || !((*best)->algorithm->traits & REDUNDANT) || !selector->key.alone ||
+      selector->key.spec.algorithm || selector->machine->hosts == 1)
+    return 0;
+  shortlist_allow_alike(list, *best, allowed);
+  for (int i = 0; i < list->count; i++)
+    allowed[i] &= !(list->candidates[i].algorithm->traits & REDUNDANT);
+  TRY(shortlist_pick_among(list, class_index, (struct scenario){0}, allowed, &frugal));
+  *best = frugal ? frugal : *best;
+  return 0;
 }

@@ -168,7 +168,7 @@ void machine_list_ranks_from(const struct machine *machine, int first_rank, int 
     ranks = machine_list_leaves(machine, runs[turn][0], runs[turn][1], ranks);
     ranks = machine_list_leaves(machine, runs[!turn][0], runs[!turn][1], ranks);
   }
-  if (machine->nic_of && machine->hosts > 1)
+  if (machine_has_several_nics(machine))
     group_by_nic(machine, ranks - machine->ranks);
 }
 

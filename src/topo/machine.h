@@ -153,6 +153,12 @@ static inline bool node_holds(const struct machine *machine, int node, int rank)
          machine->leaf_of[rank] < machine_node(machine, node).end;
 }
 
+/* Whether it matters which NIC a rank uses. */
+static inline bool machine_has_several_nics(const struct machine *machine)
+{
+  return machine->nic_of && machine->hosts > 1;
+}
+
 static inline bool machine_same_real_host(const struct machine *machine, int rank_a, int rank_b)
 {
   const int *host_of = machine->real_host_of ? machine->real_host_of : machine->host_of;

@@ -73,7 +73,7 @@ static int add_gaps_of_run(const struct machine *machine, int leaf, int position
 
 static int measure_gaps(const struct machine *machine, const int *order, struct gaps *gaps)
 {
-  const uint8_t *nic_of = machine->hosts > 1 ? machine->nic_of : NULL;
+  const uint8_t *nic_of = machine_has_several_nics(machine) ? machine->nic_of : NULL;
   for (int position = 0, length = 0, run = 0; position < machine->ranks; position += length) {
     const int rank = order[position], previous = order[GREATER(position - 1, 0)];
     const int leaf = machine->leaf_of[rank];

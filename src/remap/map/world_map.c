@@ -148,7 +148,7 @@ int world_map(const struct graph *traffic, const struct machine *machine, const 
       TRY(map_kind(&graph, machine, end - first, sorted + first, order));
   }
   TRY(order_fit_gpus(machine, &graph, kinds, order));
-  if (machine->nic_of && machine->hosts > 1)
+  if (machine_has_several_nics(machine))
     TRY(relieve_nics(&graph, machine, kinds, links, order));
   TRY(rate_both(&graph, machine, order, links, &given, &mapped));
   bool gains = order_is_faster(&mapped, &given);

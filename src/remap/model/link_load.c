@@ -8,7 +8,7 @@ int link_loads_create(const struct machine *machine, struct link_loads *loads)
 {
   loads->machine = machine;
   ALLOCATE(loads->by_node, machine->node_count);
-  if (machine->nic_of && machine->hosts > 1)
+  if (machine_has_several_nics(machine))
     ALLOCATE(loads->by_rank, machine->ranks);
   return 0;
 }

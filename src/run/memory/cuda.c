@@ -86,14 +86,20 @@ void device_look_for(void)
 
 /* That call needs no context, fails before the program has initialised the driver, and gives zeros
  * for ordinary memory. */
-bool device_claims(const void *address)
+static bool is_on_device(const void *address)
 {
   static const int attributes[] = {ATTRIBUTE_TYPE, ATTRIBUTE_IS_MANAGED};
   unsigned type = 0, is_managed = 0;
   void *values[] = {&type, &is_managed};
-  return has_driver() &&
-         !driver.get_attributes(COUNT_OF(attributes), attributes, values, (uintptr_t)address) &&
+  return !driver.get_attributes(COUNT_OF(attributes), attributes, values, (uintptr_t)address) &&
          (type == TYPE_DEVICE || is_managed);
+}
+
+const void *device_claims(const void *first, const void *second)
+{
+  if (!has_driver())
+    return NULL;
+  return first && is_on_device(first) ? first : second && is_on_device(second) ? second : NULL;
 }
 
 static int check(int result, const char *what)

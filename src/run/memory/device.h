@@ -12,12 +12,14 @@ void device_look_for(void);
 
 extern atomic_bool device_is_present;
 
-/* Any address may be asked about. Managed memory counts, since kernels may be using its pages. */
-bool device_claims(const void *address);
+/* The first of two addresses that a device holds, or NULL. Any may be asked about. Managed memory
+ * counts, since kernels may be using its pages. */
+const void *device_claims(const void *first, const void *second);
 
-static inline bool device_holds(const void *address)
+static inline bool device_holds_either(const void *first, const void *second)
 {
-  return atomic_load_explicit(&device_is_present, memory_order_relaxed) && device_claims(address);
+  return atomic_load_explicit(&device_is_present, memory_order_relaxed) &&
+         device_claims(first, second);
 }
 
 /* Copies that run in the background, in their order. Any one thread at a time may use it, and

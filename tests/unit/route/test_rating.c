@@ -221,6 +221,26 @@ static void a_choice_does_not_depend_on_earlier_ones(void **state)
   }
 }
 
+static void a_request_sends_less_and_groups_alike(void **state)
+{
+  (void)state;
+  MACHINE machine = uneven_switches((const int[]){4, 0}, 4, NULL);
+  POLICY policy = policy_of("", machine.ranks);
+  struct selector selector = {
+      .policy = &policy, .machine = &machine, .key = {.collective = ALLREDUCE, .rounded = true}};
+  AUTO(shortlist_destroy) struct shortlist blocking;
+  AUTO(shortlist_destroy) struct shortlist request;
+  const struct variant *fastest = NULL, *frugal = NULL;
+  shortlist_init(&selector, &blocking);
+  selector.key.alone = true;
+  shortlist_init(&selector, &request);
+  assert_success(shortlist_pick(&blocking, size_class(24), &fastest));
+  assert_success(shortlist_pick(&request, size_class(24), &frugal));
+  assert_string_equal(fastest->algorithm->name, "multilevel-exchange");
+  assert_string_not_equal(frugal->algorithm->name, "multilevel-exchange");
+  assert_true(selection_groups_alike(&selector, fastest, frugal));
+}
+
 /* Too low a peak would overrun the shared memory, and the report must add up. */
 static void assert_ranks_add_up(const struct machine *machine, const struct selection_key *key)
 {
@@ -273,6 +293,7 @@ int main(void)
       cmocka_unit_test(a_sample_chooses_nearly_as_well),
       cmocka_unit_test(a_sample_finds_the_busiest_ranks),
       cmocka_unit_test(a_choice_does_not_depend_on_earlier_ones),
+      cmocka_unit_test(a_request_sends_less_and_groups_alike),
       cmocka_unit_test(the_ranks_own_figures_add_up_to_the_listing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
