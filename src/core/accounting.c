@@ -21,7 +21,7 @@ static double measure_block(const struct description *description, const struct 
 
 struct report_row report_native_row(const struct call *call, MPI_Comm comm, enum reason reason)
 {
-  DEFAULT_FLOATING_POINT;
+  DEFAULT_ARITHMETIC;
   struct description description = {0};
   struct operand operands[2] = {0};
   int rank = 0, size = 1, remote_size = 0;
@@ -52,7 +52,7 @@ static void add_traffic(remap_comm comm, const struct task *task)
 
 struct report_row report_task_row(remap_comm comm, const struct task *task)
 {
-  DEFAULT_FLOATING_POINT;
+  DEFAULT_ARITHMETIC;
   if (comm->inter)
     return report_native_row(&task->call, comm->user, task->reason);
   struct report_row row = {.reason = task->reason,

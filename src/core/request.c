@@ -147,7 +147,7 @@ static int activate(remap_request request)
       task->kind == TASK_NATIVE ? task_pass_on(comm, &task->call, &request->native) : MPI_SUCCESS;
   request->active = code == MPI_SUCCESS;
   if (comm->report && request->active) {
-    DEFAULT_FLOATING_POINT;
+    DEFAULT_ARITHMETIC;
     report_add(comm->report, report_task_row(comm, task));
   }
   return code;

@@ -122,7 +122,7 @@ static __attribute__((cold)) void warn_of_rounding(const struct state *state, en
 static __attribute__((cold, noinline)) void
 account(const struct state *state, struct report_row row, bool blocking, long long nanoseconds)
 {
-  DEFAULT_FLOATING_POINT;
+  DEFAULT_ARITHMETIC;
   row.seconds = 1e-9 * (double)nanoseconds;
   row.is_nonblocking = !blocking;
   if (!row.reason)
