@@ -11,12 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The allreduce gives the largest of each. */
-struct news {
-  long long nanoseconds; /* of the trial before */
-  long long has_failed;
-  long long lesson, negated_lesson;
-};
+/* The allreduce gives the largest of each. The time is that of the trial before. */
+enum { NEWS_NANOSECONDS, NEWS_HAS_FAILED, NEWS_LESSON, NEWS_NEGATED_LESSON, NEWS_COUNT };
 
 static struct decision_table *find_table(remap_comm comm, const struct call_traits *traits)
 {
@@ -99,15 +95,6 @@ static uint64_t hash_subject(remap_comm comm, const struct call_traits *traits)
   return hash;
 }
 
-static int share(remap_comm comm, struct news *news)
-{
-  MPI_Request request = MPI_REQUEST_NULL;
-  const struct call call =
-      call_on_vector(ALLREDUCE, MPI_IN_PLACE, news, 4, MPI_LONG_LONG, MPI_MAX, 0);
-  TRY_MPI(call_native(&call, comm->for_native, comm_must_advance(comm, false) ? &request : NULL));
-  return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
-}
-
 /* Plans the next contender that has not been tried, so that no rank does that on the clock. */
 static int plan_ahead(remap_comm comm, const struct contest *contest, struct task *task)
 {
@@ -127,17 +114,18 @@ static int meet(remap_comm comm, struct contest *contest, int error, struct task
   contest_look(contest);
   struct lesson lesson =
       is_new ? lessons_recall(hash_subject(comm, traits), contest) : (struct lesson){0};
-  struct news news = {contest->untold_nanoseconds, error || plan_ahead(comm, contest, task),
-                      lesson.number, -lesson.number};
-  TRY(share(comm, &news));
+  long long news[NEWS_COUNT] = {contest->untold_nanoseconds,
+                                error || plan_ahead(comm, contest, task), lesson.number,
+                                -lesson.number};
+  TRY(progress_share_largest(&comm->endpoint, comm->size, NEWS_COUNT, news));
   DEFAULT_FLOATING_POINT;
   if (contest->untold != NO_CONTENDER)
-    contest_record(contest, contest->untold, 1e-9 * (double)news.nanoseconds);
+    contest_record(contest, contest->untold, 1e-9 * (double)news[NEWS_NANOSECONDS]);
   contest->untold = NO_CONTENDER;
-  if (news.has_failed > 0) {
+  if (news[NEWS_HAS_FAILED] > 0) {
     contest->count = 0;
     contest_keep(contest, 0, 0);
-  } else if (news.lesson > 0 && news.lesson == -news.negated_lesson) {
+  } else if (news[NEWS_LESSON] > 0 && news[NEWS_LESSON] == -news[NEWS_NEGATED_LESSON]) {
     lesson_apply(&lesson, contest);
   } else if ((contest->agreed = contest_next(contest)) == NO_CONTENDER) {
     lessons_add(hash_subject(comm, traits), contest);

@@ -62,14 +62,6 @@ int comm_prepare(remap_comm comm);
 /* The last step of creation, once shared memory is connected. */
 void comm_start_routing(remap_comm comm, unsigned grants);
 
-/* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
- * ranks may wait. Where the caller has not asked for MPI's, those of all wrappers count. */
-static inline bool comm_must_advance(remap_comm comm, bool is_asked)
-{
-  const bool is_our_choice = !is_asked && !(comm->router.grants & NEED_MPI_CALL);
-  return !comm->has_progress_hook && (comm->has_had_requests || is_our_choice);
-}
-
 /* Empties the memo. */
 static inline void comm_forget_calls(remap_comm comm)
 {

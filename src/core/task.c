@@ -164,10 +164,18 @@ int task_pass_on(remap_comm comm, const struct call *call, MPI_Request *request)
   return code;
 }
 
+/* Without a progress hook, MPI's blocking collectives do not advance our requests, for which other
+ * ranks may wait. Where the caller has not asked for MPI's, those of all wrappers count. */
+static bool must_advance(remap_comm comm, bool is_asked)
+{
+  const bool is_our_choice = !is_asked && !(comm->router.grants & NEED_MPI_CALL);
+  return !comm->has_progress_hook && (comm->has_had_requests || is_our_choice);
+}
+
 int task_run_native(remap_comm comm, const struct call *call, bool is_asked, int *native_error)
 {
   MPI_Request request = MPI_REQUEST_NULL;
   progress_turn();
-  *native_error = task_pass_on(comm, call, comm_must_advance(comm, is_asked) ? &request : NULL);
+  *native_error = task_pass_on(comm, call, must_advance(comm, is_asked) ? &request : NULL);
   return request == MPI_REQUEST_NULL ? 0 : progress_wait(1, &request, MPI_STATUSES_IGNORE);
 }

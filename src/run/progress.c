@@ -195,19 +195,37 @@ int progress_wait(int count, MPI_Request *requests, MPI_Status *statuses)
   return error_from_mpi(progress_wait_for_caller(count, requests, statuses), "MPI_Waitall");
 }
 
-int progress_meet(MPI_Comm comm)
+/* By dissemination, in which all ranks leave together. They do not in MPI's allreduce, and some
+ * libraries make MPI_Ibarrier linear in the number of ranks. */
+int progress_share_largest(const struct endpoint *endpoint, int size, int count, long long *values)
 {
-  /* Not MPI_Ibarrier: some libraries make that linear in the number of ranks. */
-  int rank = 0, size = 0;
-  TRY_MPI(PMPI_Comm_rank(comm, &rank));
-  TRY_MPI(PMPI_Comm_size(comm, &size));
-  for (long long skip = 1; skip < size; skip *= 2) {
-    MPI_Request requests[2];
-    TRY_MPI(
-        PMPI_Irecv(NULL, 0, MPI_BYTE, wrap(rank - skip, size), BLOCKING_TAG, comm, &requests[0]));
-    TRY_MPI(
-        PMPI_Isend(NULL, 0, MPI_BYTE, wrap(rank + skip, size), BLOCKING_TAG, comm, &requests[1]));
-    TRY(progress_wait(2, requests, MPI_STATUSES_IGNORE));
+  enum { RADIX = 4 };
+  long long theirs[RADIX - 1][SHARED_VALUES_MOST];
+  const int rank = endpoint->rank, tag = endpoint_address(endpoint, rank).first_tag + BLOCKING_TAG;
+  for (long long step = 1; step < size; step *= RADIX) {
+    MPI_Request requests[RADIX - 1][2];
+    int peers = 0;
+    for (long long skip = step; peers < RADIX - 1 && skip < size; skip += step, peers++) {
+      const struct address from = endpoint_address(endpoint, wrap(rank - skip, size));
+      const struct address to = endpoint_address(endpoint, wrap(rank + skip, size));
+      TRY_MPI(PMPI_Irecv(theirs[peers], count, MPI_LONG_LONG, from.rank, tag, endpoint->comm,
+                         &requests[peers][0]));
+      TRY_MPI(PMPI_Isend(values, count, MPI_LONG_LONG, to.rank, to.first_tag + BLOCKING_TAG,
+                         endpoint->comm, &requests[peers][1]));
+    }
+    TRY(progress_wait(2 * peers, (MPI_Request *)requests, MPI_STATUSES_IGNORE));
+    for (int peer = 0; peer < peers; peer++)
+      for (int i = 0; i < count; i++)
+        values[i] = GREATER(values[i], theirs[peer][i]);
   }
   return 0;
+}
+
+int progress_meet(MPI_Comm comm)
+{
+  struct endpoint endpoint = {.comm = comm};
+  int size = 0;
+  TRY_MPI(PMPI_Comm_rank(comm, &endpoint.rank));
+  TRY_MPI(PMPI_Comm_size(comm, &size));
+  return progress_share_largest(&endpoint, size, 0, NULL);
 }

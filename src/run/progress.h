@@ -91,4 +91,8 @@ int progress_wait_for_caller(int count, MPI_Request *requests, MPI_Status *statu
 /* A barrier, after which the ranks may use blocking MPI collectives together. */
 int progress_meet(MPI_Comm comm);
 
+/* The same, which also replaces each value by the largest that any rank has. */
+enum { SHARED_VALUES_MOST = 4 };
+int progress_share_largest(const struct endpoint *endpoint, int size, int count, long long *values);
+
 #endif
