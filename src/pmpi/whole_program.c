@@ -31,6 +31,7 @@ static struct {
   struct text_buffer source; /* the `place` setting, expanded */
   bool has_read_source, records_source;
   struct kinds kinds;
+  struct gauge gauge;
   struct report_program *report;
 } program;
 
@@ -280,7 +281,7 @@ static int conclude(struct snapshot *const *by_rank, bool is_final)
   }
   if (!layer.report || !(is_final || *layer.report->path))
     return 0;
-  TRY(prediction_make(&traffic, &layer.machine, &links, &program.kinds, report));
+  TRY(prediction_make(&traffic, &layer.machine, &links, &program.gauge, &program.kinds, report));
   if (!is_final)
     return write_interim_report(report);
   layer.report->program = program.report = report;
@@ -297,6 +298,8 @@ static void use_snapshots(struct snapshot *const *by_rank, bool is_final)
 void program_start(void)
 {
   program.counts = program.interceptors && (setting_text(SETTING_RECORD) || layer.report);
+  if (program.counts && layer.report) /* without it, the verdict is only less sure */
+    (void)prediction_gauge(layer.own, &layer.settings, &layer.machine, &program.gauge);
   if (program.counts &&
       recorder_start(layer.own, program.interceptors, layer.report,
                      layer.settings.number[SETTING_RECORD_AFTER], use_snapshots)) {

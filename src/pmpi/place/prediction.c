@@ -1,13 +1,38 @@
-/* The model gives only the ratio of two orders' times on their busiest links. The seconds come from
- * the time that the busiest rank has spent in MPI. */
+/* The model gives two orders' times on their busiest links, at the rates that those had at the
+ * start. They are scaled down to the time that the run has spent on moving data. */
 #include "pmpi/place/prediction.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "mpi/error.h"
 #include "topo/describe.h"
+#include "topo/live/measure.h"
 
 #include <math.h>
 #include <string.h>
+
+enum { GAUGE_SECONDS_MOST = 2 };
+
+int prediction_gauge(MPI_Comm comm, const struct settings *settings, const struct machine *machine,
+                     struct gauge *gauge)
+{
+  const struct probe_options options = {
+      .seconds = GAUGE_SECONDS_MOST, .keep_switches = machine->switch_count > 1, .is_brief = true};
+  AUTO(finding_destroy) struct finding finding = {0};
+  int rank = 0, lowest = 0;
+  if (machine->described || machine->hosts == 1)
+    return 0;
+  TRY_MPI(PMPI_Comm_rank(comm, &rank));
+  while (machine->host_of[lowest] != machine->host_of[rank])
+    lowest++;
+  TRY(ranks_probe(comm, rank == lowest, &options, machine, &finding));
+  gauge->is_measured = finding.verdict == VERDICT_RATES;
+  memcpy(gauge->rates, machine->rates, sizeof gauge->rates);
+  for (enum rate_kind kind = 0; kind < RATE_COUNT; kind++)
+    rate_offer(&gauge->rates[kind], finding.network.rates[kind]);
+  rates_settle(settings, gauge->rates);
+  return 0;
+}
 
 /* Each gives the process of this run's machine that holds each rank. */
 struct orders {
@@ -51,7 +76,7 @@ static void draw(const struct graph *graph, const struct machine *machine, const
 
 /* A collective that fits any order puts about one rank's bytes on each link. */
 static int predict_seconds(const struct traffic *traffic, const struct machine *machine,
-                           const struct links *links, const struct orders *orders,
+                           const struct links *links, const struct orders *orders, bool is_gauged,
                            struct report_program *program)
 {
   AUTO(graph_destroy) struct graph weighed = {0};
@@ -64,11 +89,13 @@ static int predict_seconds(const struct traffic *traffic, const struct machine *
   const double modelled = (program->order ? placed : launched).busiest.seconds +
                           traffic->fitted_bytes / machine->ranks / rate;
   const double saved = launched.busiest.seconds - placed.busiest.seconds;
-  const double most =
-      program->order ? shares[TIME_MOVING] + shares[TIME_WAITING] : shares[TIME_MOVING];
-  program->placing_seconds = shares[TIME_IN_FILES] > program->busiest_in_mpi ? NAN
-                             : modelled > 0 ? fmin(program->busiest_in_mpi * saved / modelled, most)
-                                            : 0;
+  /* Time beyond what the real links need is no link's fault. */
+  const double taken = program->order ? program->busiest_in_mpi : shares[TIME_MOVING];
+  const double calibration = modelled > 0 ? fmin(taken / modelled, is_gauged ? 1 : HUGE_VAL) : 0;
+  program->placing_seconds =
+      shares[TIME_IN_FILES] > program->busiest_in_mpi
+          ? NAN
+          : fmin(calibration * saved, shares[TIME_MOVING] + shares[TIME_WAITING]);
   return 0;
 }
 
@@ -98,7 +125,7 @@ static int predict_cut(const struct traffic *traffic, const struct links *links,
 }
 
 int prediction_make(const struct traffic *traffic, const struct machine *machine,
-                    const struct links *links, const struct kinds *kinds,
+                    const struct links *links, const struct gauge *gauge, const struct kinds *kinds,
                     struct report_program *program)
 {
   const int ranks = machine->ranks;
@@ -121,5 +148,8 @@ int prediction_make(const struct traffic *traffic, const struct machine *machine
     program->elsewhere[i].hosts = 2 << i;
     TRY(predict_cut(traffic, links, kinds, 2 << i, &program->elsewhere[i].cut));
   }
-  return predict_seconds(traffic, machine, links, &orders, program);
+  struct machine gauged = *machine; /* which borrows the arrays */
+  if (gauge->is_measured)
+    memcpy(gauged.rates, gauge->rates, sizeof gauged.rates);
+  return predict_seconds(traffic, &gauged, links, &orders, gauge->is_measured, program);
 }

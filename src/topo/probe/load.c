@@ -130,3 +130,27 @@ int load_uplink(struct prober *prober, const struct layout *layout, struct load 
       }
   return run_load(prober, load);
 }
+
+int load_briefly(struct prober *prober, double *rate, struct reading *message)
+{
+  const int half = prober->hosts / 2;
+  AUTO_FREE double *values = NULL;
+  ALLOCATE(values, half);
+  prober_clear(prober);
+  for (int host = 0; host < half; host++)
+    if (prober->options->keep_switches)
+      prober_pair(prober, 2 * host, 2 * host + 1);
+    else
+      prober_pair(prober, host, host + half);
+  TRY(prober_run(prober, 0));
+  message->seconds = quantile(values, list_readings(prober, false, values), 0.5);
+  /* The first stream pays for buffers, and uses up a shaper's burst. */
+  TRY(prober_run(prober, STREAM_LEAST / 4));
+  for (size_t bytes = STREAM_LEAST / 2;; bytes *= 2) {
+    TRY(prober_run(prober, bytes));
+    const double seconds = quantile(values, list_readings(prober, false, values), 0.5);
+    *rate = fmax(*rate, (double)bytes / seconds);
+    if (seconds >= stream_seconds_enough || bytes >= STREAM_MOST)
+      return 0;
+  }
+}

@@ -210,6 +210,18 @@ static int examine(struct prober *prober, const struct machine *machine, struct 
   return add_hosts(machine, layout, leaf_of, &finding->network);
 }
 
+static int gauge(struct prober *prober, const struct machine *machine, struct finding *finding)
+{
+  struct reading message = {0};
+  double rate = 0;
+  TRY(load_briefly(prober, &rate, &message));
+  finding->network.rates[RATE_LINK_BANDWIDTH] = measured(rate);
+  finding->network.rates[RATE_LINK_LATENCY] = measured(message.seconds / 2);
+  finding->verdict = VERDICT_RATES;
+  finding->evidence = "only a link was measured";
+  return add_hosts(machine, NULL, NULL, &finding->network);
+}
+
 int probe_network(const struct instrument *instrument, const struct probe_options *options,
                   const struct machine *machine, struct finding *finding)
 {
@@ -223,7 +235,8 @@ int probe_network(const struct instrument *instrument, const struct probe_option
     return 0;
   network_destroy(&finding->network);
   TRY(prober_create(instrument, options, machine->hosts, &prober));
-  const int error = examine(&prober, machine, finding);
+  const int error =
+      options->is_brief ? gauge(&prober, machine, finding) : examine(&prober, machine, finding);
   finding->rounds = prober.rounds;
   finding->pairs = prober.pairs;
   finding->seconds = instrument->clock(instrument->context) - prober.start;

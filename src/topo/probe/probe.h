@@ -25,6 +25,7 @@ struct instrument {
 struct probe_options {
   double seconds;     /* after which no further round starts */
   bool keep_switches; /* take the machine's leaves for granted, and measure only the rates */
+  bool is_brief;      /* measure only a link's bandwidth and latency */
 
   void (*progress)(void *context, double share); /* may be NULL */
   void *context;

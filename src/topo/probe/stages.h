@@ -39,4 +39,9 @@ int load_inside(struct prober *prober, const struct layout *layout, struct load 
 /* The largest group's hosts, with partners from all the other groups. */
 int load_uplink(struct prober *prober, const struct layout *layout, struct load *load);
 
+/* All hosts at once, for some hundredths of a second: with their neighbours if the switches are
+ * kept, and else half the job away, so that slow uplinks count. Raises *rate to the median pair's,
+ * and gives its short message. */
+int load_briefly(struct prober *prober, double *rate, struct reading *message);
+
 #endif

@@ -31,6 +31,7 @@ struct world {
   double slow_hosts; /* what every second host adds to each of its latencies, in us */
   bool slow_links;   /* every third host has half the rate */
   double seconds;    /* the probe's limit; 0 for plenty */
+  bool is_brief;
 
   uint64_t random;
   int place[HOSTS_MOST], group[HOSTS_MOST];
@@ -124,7 +125,7 @@ static struct finding probe(struct world *world, int seed)
   double progress = 0;
   const struct instrument instrument = {world, measure, read_clock};
   const struct probe_options options = {world->seconds > 0 ? world->seconds : 100, false,
-                                        keep_progress, &progress};
+                                        world->is_brief, keep_progress, &progress};
   struct finding finding = {0};
   assert_success(probe_network(&instrument, &options, &machine, &finding));
   assert_int_equal(finding.network.hosts.count, world->hosts);
@@ -327,6 +328,23 @@ static void pairs_grow_as_hosts_times_their_logarithm(void **state)
   }
 }
 
+static void a_brief_probe_gives_what_a_busy_network_leaves_each_host(void **state)
+{
+  (void)state;
+  struct world flat = {.hosts = 9, .is_brief = true};
+  FINDING free_links = probe(&flat, 0);
+  assert_int_equal(free_links.verdict, VERDICT_RATES);
+  assert_in_range(free_links.network.rates[RATE_LINK_BANDWIDTH].value, 0.99 * link_rate, link_rate);
+  assert_in_range(free_links.network.rates[RATE_LINK_LATENCY].value * 1e9, 499, 501);
+  assert_true(flat.now < 0.01);
+
+  /* Most of a group's eight hosts have a partner in another, and they share one link. */
+  struct world tapered = {.hosts = 128, .size = 8, .uplink = 1, .is_brief = true};
+  FINDING shared = probe(&tapered, 0);
+  assert_in_range(shared.network.rates[RATE_LINK_BANDWIDTH].value, link_rate / 8.1, link_rate / 6);
+  assert_true(tapered.now < 0.05);
+}
+
 int main(void)
 {
   const struct CMUnitTest tests[] = {
@@ -338,6 +356,7 @@ int main(void)
       cmocka_unit_test(noise_is_no_contention_where_one_pair_streams_at_a_time),
       cmocka_unit_test(a_tour_follows_the_cables_of_a_torus),
       cmocka_unit_test(what_cannot_be_told_changes_nothing),
+      cmocka_unit_test(a_brief_probe_gives_what_a_busy_network_leaves_each_host),
       cmocka_unit_test(pairs_grow_as_hosts_times_their_logarithm)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

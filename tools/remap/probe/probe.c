@@ -42,7 +42,8 @@ static int prepare(const struct invocation *invocation, struct session *session)
 {
   const char *time = flag_text(invocation, "time");
   double *seconds = &session->options.seconds;
-  session->options = (struct probe_options){DEFAULT_SECONDS, false, show_progress, &session->bar};
+  session->options = (struct probe_options){
+      .seconds = DEFAULT_SECONDS, .progress = show_progress, .context = &session->bar};
   REQUIRE(!time || (text_to_seconds(time, seconds) && *seconds > 0), ERROR_USAGE,
           "--time: '%.80s' is not a number of seconds above 0", time);
   for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
