@@ -6,6 +6,7 @@
 #include "topo/network/system.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,6 +50,16 @@ static void leave_out_backends(hwloc_topology_t topology)
 }
 #endif
 
+/* hwloc asks libudev about devices, which has state that no lock guards. */
+static int load_alone(hwloc_topology_t topology)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  const int result = hwloc_topology_load(topology);
+  pthread_mutex_unlock(&lock);
+  return result;
+}
+
 static int load_this_host(bool whole, struct hardware *hardware)
 {
   AUTO(topology_destroy) hwloc_topology_t topology = NULL;
@@ -65,7 +76,7 @@ static int load_this_host(bool whole, struct hardware *hardware)
   if (!system_has_sleeping_device(""))
     keep_devices(topology);
 #endif
-  REQUIRE(!hwloc_topology_set_flags(topology, flags) && !hwloc_topology_load(topology), ERROR_OTHER,
+  REQUIRE(!hwloc_topology_set_flags(topology, flags) && !load_alone(topology), ERROR_OTHER,
           "hwloc cannot discover this host: %s", strerror(errno));
   return hardware_from_hwloc(topology, hardware);
 }
