@@ -4,6 +4,7 @@
 
 #include "algs/constants.h"
 #include "base/memory.h"
+#include "route/copying_once.h"
 
 #include <limits.h>
 #include <math.h>
@@ -65,6 +66,13 @@ static int enter_ours(struct shortlist *list, int class_index, const struct vari
                              keeps_bits ? alike : NULL, &best));
     if (best)
       enter_for_scenario(list, class_index, plausible_scenarios[scenario], best, contest);
+  }
+  /* On some processors two copies through shared memory beat the kernel's one. */
+  if (selection_copies_once(&list->selector, shortlist_summary(list, chosen),
+                            size_class_bytes(class_index))) {
+    struct algorithm_spec in_fragments = spec_of_variant(chosen);
+    in_fragments.segment = SHARED_SEGMENT;
+    enter(contest, in_fragments);
   }
   /* Other networks change little inside a host, so there the plainest algorithm gets a turn. So
    * does a stream that comes close, since the model knows their times least well. */

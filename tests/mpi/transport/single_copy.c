@@ -141,6 +141,26 @@ static void short_calls_and_chosen_segments_use_the_arena(void)
   wrapper_free(&wrappers[1]);
 }
 
+static void trials_try_the_arena_too(void)
+{
+  require_permission();
+  MPI_Comm pair = comm_of_first(2);
+  if (pair == MPI_COMM_NULL)
+    return;
+  remap_comm wrapper = wrapper_create(pair, "mapper=auto");
+  int through_the_arena = 0;
+  for (int call = 0; call < 10; call++) {
+    long long shared = -counter_of(wrapper, REMAP_COUNTER_SHARED_BYTES);
+    exchange_long_blocks(pair, wrapper);
+    shared += counter_of(wrapper, REMAP_COUNTER_SHARED_BYTES);
+    const long long copied_once = take_total(&bytes_copied, pair);
+    through_the_arena += take_total(&shared, pair) > copied_once;
+  }
+  EXPECT(through_the_arena > 0);
+  wrapper_free(&wrapper);
+  MPI_Comm_free(&pair);
+}
+
 /* The next call meets the refusal. Its bytes count once, and no rank tries again. */
 static void expect_fall_back(remap_comm wrapper)
 {
@@ -216,7 +236,7 @@ static void foreign_pids_are_never_used(void)
   wrapper_free(&wrapper);
 }
 
-TESTS_MAIN(TEST(short_calls_and_chosen_segments_use_the_arena),
+TESTS_MAIN(TEST(short_calls_and_chosen_segments_use_the_arena), TEST(trials_try_the_arena_too),
            TEST(every_algorithm_is_right_with_long_blocks), TEST(each_byte_is_copied_once),
            TEST(one_refused_page_makes_all_fall_back), TEST(ranks_may_become_private_in_mid_run),
            TEST_ON_REQUEST(a_seccomp_filter_kills_nobody),
