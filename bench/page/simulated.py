@@ -101,7 +101,7 @@ def several_nics(_: argparse.Namespace) -> str:
 
 
 def uneven_exchanges(_: argparse.Namespace) -> str:
-    common = "--collectives alltoallv --cpu-seconds 20"
+    common = "--collectives alltoallv --cpu-seconds 60"
     cells = run_bed(
         nics, common, "--shapes 4x32x1 --sizes 8,64,256,2K --blocks uneven --peers ompi,mpich"
     )
